@@ -1,0 +1,70 @@
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { errorMessage } from "#core/errors";
+import { isObject, type JsonObject } from "#core/json";
+import { readConfigText } from "./text-file.ts";
+
+export type JsonFile =
+  { status: "missing" } | { status: "ok"; value: JsonObject; text: string } | { status: "broken"; problem: string };
+
+/** Parses a JSON object that may have comments and trailing commas. Blank text is an empty object. */
+export function parseJsonObject(text: string): Exclude<JsonFile, { status: "missing" }> {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error) {
+    const line = text.slice(0, error.offset).split("\n").length;
+    const reason = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+    return { status: "broken", problem: `line ${line}: ${reason.toLowerCase()}` };
+  }
+  if (value === undefined) return { status: "ok", value: {}, text };
+  return isObject(value) ? { status: "ok", value, text } : { status: "broken", problem: "line 1: expected an object" };
+}
+
+export function readJsonFile(file: string): JsonFile {
+  try {
+    const text = readConfigText(file);
+    return text === undefined ? { status: "missing" } : parseJsonObject(text);
+  } catch (error) {
+    return { status: "broken", problem: errorMessage(error) };
+  }
+}
+
+/** Sets the value at `path`, or removes it when `value` is undefined. */
+export interface JsonEdit {
+  path: (string | number)[];
+  value: unknown;
+}
+
+/**
+ * The one writer of JSON files: locks, reads afresh, applies the edits and renames, so that concurrent writers lose
+ * nothing. Comments stay. A file that does not parse is never overwritten.
+ */
+export async function updateJsonFile(file: string, edit: (current: JsonObject) => JsonEdit[]): Promise<void> {
+  const [{ default: lockfile }, { default: writeFileAtomic }] = await Promise.all([
+    import("proper-lockfile"),
+    import("write-file-atomic"),
+  ]);
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  const release = await lockfile.lock(file, {
+    realpath: false,
+    stale: 5000,
+    retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
+  });
+  try {
+    const current = readJsonFile(file);
+    if (current.status === "broken") {
+      throw new Error(`${file} was left unchanged because it cannot be read (${current.problem}). Fix it and retry.`);
+    }
+    const edits = edit(current.status === "ok" ? current.value : {});
+    if (edits.length === 0) return;
+    let text = current.status === "ok" && current.text.trim() ? current.text : "{}\n";
+    for (const { path, value } of edits) {
+      text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+    }
+    await writeFileAtomic(file, text, current.status === "missing" ? { mode: 0o600 } : {});
+  } finally {
+    await release();
+  }
+}

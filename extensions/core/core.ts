@@ -1,0 +1,29 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Family } from "./family.ts";
+import type { Host } from "./host.ts";
+import { createNotices, type Notices } from "./notices.ts";
+import { createSession, type Profile, type Session } from "./session.ts";
+import { createTools, type Tools } from "./tool.ts";
+
+/** What every feature is installed with, once for each session. */
+export interface Core {
+  readonly pi: ExtensionAPI;
+  readonly host: Host;
+  readonly family: Family;
+  readonly profile: Profile;
+  readonly session: Session;
+  readonly tools: Tools;
+  readonly notices: Notices;
+}
+
+export function createCore(pi: ExtensionAPI, family: Family, profile: Profile): Core {
+  return {
+    pi,
+    host: family.host,
+    family,
+    profile,
+    session: createSession(pi, family, profile),
+    tools: createTools(pi, family.folder),
+    notices: createNotices(pi, family.warn),
+  };
+}

@@ -1,0 +1,64 @@
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const MAX_LINK_HOPS = 40;
+
+export function expandHome(path: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? home + path.slice(1) : path;
+}
+
+/** Makes a path from the model absolute, understanding `~`, `file://` and a leading `@` that names no file. */
+export function resolveToolPath(path: string, cwd: string, home: string): string {
+  if (path.startsWith("file://")) return resolve(fileURLToPath(path));
+  const isMention = path.startsWith("@") && !existsSync(resolve(cwd, path.split("/")[0] ?? path));
+  return resolve(cwd, expandHome(isMention ? path.slice(1) : path, home));
+}
+
+/** Where an absolute path leads once every link is followed. The file need not exist, and a link may dangle. */
+export function followLinks(path: string, hops = MAX_LINK_HOPS): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    // Missing, dangling or looping: resolve the part that exists.
+  }
+  if (dirname(path) === path) return path;
+  const parent = followLinks(dirname(path), hops);
+  const own = join(parent, basename(path));
+  const target = hops > 0 ? linkTarget(own) : undefined;
+  if (target === undefined) return own;
+  // Not `resolve`: it would fold a `..` in the target before the links ahead of it are followed.
+  return followLinks(isAbsolute(target) ? target : parent + sep + target, hops - 1);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined; // Not a link.
+  }
+}
+
+/** Whether `path` is `folder` or lies below it. Compares text only. */
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The short form of an absolute path for people: relative inside `cwd`, with `~` inside the home. */
+export function displayPath(path: string, cwd: string, home: string): string {
+  if (isInside(path, cwd)) return relative(cwd, path) || ".";
+  return isInside(path, home) && home !== sep ? `~${path.slice(home.length)}` : path;
+}
+
+/** The nearest folder at or above `cwd` that holds `.git`, else `cwd` itself. */
+export function findProjectRoot(cwd: string): string {
+  for (let folder = cwd; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+    if (dirname(folder) === folder) return cwd;
+  }
+}
+
+/** A project's folder name under `projects/`, spelled as Claude Code spells it. Two roots can share one. */
+export function projectSlug(root: string): string {
+  return root.replace(/[^a-zA-Z0-9]/g, "-");
+}

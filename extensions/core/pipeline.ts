@@ -1,0 +1,143 @@
+import { validateToolArguments } from "@earendil-works/pi-ai";
+import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type { Core } from "./core.ts";
+import { errorMessage } from "./errors.ts";
+import { deepFreeze, type JsonObject } from "./json.ts";
+import type { Access, Tool } from "./tool.ts";
+
+/** A call as every step sees it: valid, normalized and frozen. */
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  readonly input: Readonly<JsonObject>;
+  readonly accesses: readonly Access[];
+  /** Undefined for another extension's tool, whose access is opaque. */
+  readonly tool: Tool | undefined;
+  readonly ctx: ExtensionContext;
+}
+
+export interface Refusal {
+  readonly kind: "refuse";
+  /** The model gets this as the call's error. */
+  readonly reason: string;
+  readonly stopTurn?: boolean;
+}
+
+/** What a hook would like the gate to do. The gate decides how far that counts. */
+export interface Opinion {
+  readonly verdict: "allow" | "ask";
+  readonly reason?: string;
+}
+
+export type Rewrite = Refusal | { readonly kind: "go"; readonly input?: JsonObject; readonly opinion?: Opinion };
+
+/** `amend` approves another input than the one asked about. That input is checked and authorized in its turn. */
+export type Authorization =
+  Refusal | { readonly kind: "allow" } | { readonly kind: "amend"; readonly input: JsonObject };
+
+export interface AuthorizeOptions {
+  readonly opinion?: Opinion;
+  /** The input is one that an approver supplied, so there is nobody left to ask; deny rules still hold. */
+  readonly amended?: boolean;
+}
+
+export type Outcome = Pick<ToolResultEvent, "content" | "isError"> & { readonly details: unknown };
+
+type Awaitable<T> = T | Promise<T>;
+/** Refuses a call that cannot succeed or would do harm, before the user is troubled with it. */
+export type Guard = (call: ToolCall) => Awaitable<Refusal | undefined>;
+/** Sees a finished call, and returns the outcome if it changes it. */
+export type AfterStep = (call: ToolCall, outcome: Outcome) => Awaitable<Outcome | undefined>;
+
+export interface PipelineSteps {
+  readonly rewrite?: (call: ToolCall) => Awaitable<Rewrite | undefined>;
+  readonly guards: readonly Guard[];
+  readonly authorize: (call: ToolCall, options: AuthorizeOptions) => Awaitable<Authorization>;
+  /** Run once the call is approved. pi approves a whole batch of calls before it runs any of them. */
+  readonly before?: readonly ((call: ToolCall) => Awaitable<void>)[];
+  readonly after: readonly AfterStep[];
+}
+
+export function refuse(reason: string): Refusal {
+  return { kind: "refuse", reason };
+}
+
+/** The only `tool_call` and `tool_result` handlers. Any throw on the way to a call blocks it. */
+export function installPipeline(core: Core, steps: PipelineSteps): void {
+  const running = new Map<string, ToolCall>();
+
+  async function clear(call: ToolCall, options: AuthorizeOptions): Promise<ToolCall | Refusal> {
+    for (const guard of steps.guards) {
+      const refusal = await guard(call);
+      if (refusal) return refusal;
+    }
+    const authorization = await steps.authorize(call, options);
+    if (authorization.kind === "allow") return call;
+    if (authorization.kind === "refuse") return authorization;
+    if (options.amended) return refuse("The call was amended twice, so it did not run.");
+    return clear(withInput(core, call, authorization.input), { amended: true });
+  }
+
+  async function admit(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCall | Refusal> {
+    const notReady = core.session.notReady();
+    if (notReady) return refuse(`No tool can run because ${notReady}.`);
+    const { toolCallId: id, toolName: name } = event;
+    const asked = describe({ id, name, tool: core.tools.get(name), ctx }, { ...event.input });
+    const rewrite = await steps.rewrite?.(asked);
+    if (rewrite?.kind === "refuse") return rewrite;
+    const call = rewrite?.input ? withInput(core, asked, rewrite.input) : asked;
+    const cleared = await clear(call, { opinion: rewrite?.opinion });
+    if ("kind" in cleared) return cleared;
+    for (const step of steps.before ?? []) await step(cleared);
+    return cleared;
+  }
+
+  core.pi.on("tool_call", async (event, ctx) => {
+    const admitted = await admit(event, ctx).catch((error) => refuse(`The call did not run: ${errorMessage(error)}`));
+    if ("kind" in admitted) {
+      // With `ctx.abort()` at this point pi would replace the reason with its own words.
+      if (admitted.stopTurn) setImmediate(() => ctx.abort());
+      return { block: true, reason: admitted.reason, terminate: admitted.stopTurn };
+    }
+    // pi runs the very object in the event, so freezing it keeps a later handler from changing what was approved.
+    const input = event.input as JsonObject;
+    for (const key of Object.keys(input)) delete input[key];
+    Object.freeze(Object.assign(input, admitted.input));
+    running.set(admitted.id, admitted);
+    return undefined;
+  });
+
+  core.pi.on("tool_result", async ({ toolCallId, content, details, isError }) => {
+    const call = running.get(toolCallId);
+    if (!call) return undefined;
+    const original: Outcome = { content, details, isError };
+    let outcome = original;
+    for (const step of steps.after) {
+      try {
+        outcome = (await step(call, outcome)) ?? outcome;
+      } catch (error) {
+        core.family.warn(`A step after ${call.name} failed: ${errorMessage(error)}`);
+      }
+    }
+    return outcome === original ? undefined : outcome;
+  });
+
+  core.pi.on("tool_execution_end", ({ toolCallId }) => void running.delete(toolCallId));
+}
+
+function describe(call: Omit<ToolCall, "input" | "accesses">, valid: JsonObject): ToolCall {
+  const input = deepFreeze((call.tool?.normalize?.(valid) ?? valid) as JsonObject);
+  return { ...call, input, accesses: call.tool?.access(input) ?? [{ kind: "opaque" }] };
+}
+
+/** pi validates only what the model sent, so a replacement is validated here. Throws if it is invalid. */
+function withInput(core: Core, call: ToolCall, replacement: JsonObject): ToolCall {
+  const { id, name, tool } = call;
+  const definition = tool ?? core.pi.getAllTools().find((other) => other.name === name);
+  if (!definition) throw new Error(`${name} is no longer available.`);
+  const prepared = tool?.prepareArguments?.(replacement) ?? replacement;
+  return describe(
+    call,
+    validateToolArguments(definition, { type: "toolCall", id, name, arguments: prepared as never }),
+  );
+}

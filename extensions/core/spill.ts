@@ -1,0 +1,27 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { formatSize } from "@earendil-works/pi-coding-agent";
+import { errorMessage } from "./errors.ts";
+
+/** The most text that one tool result puts into the conversation. */
+export const MAX_RESULT_BYTES = 50 * 1024;
+const PREVIEW_BYTES = 2048;
+
+/** Returns short text as it is. Longer text goes to an owner-only file in `folder`, and its two ends stand for it. */
+export async function spillIfLong(text: string, folder: string): Promise<string> {
+  const size = Buffer.byteLength(text);
+  if (size <= MAX_RESULT_BYTES) return text;
+  const bytes = Buffer.from(text);
+  const file = join(folder, `output-${randomUUID().slice(0, 8)}.txt`);
+  let where = `All of it is in ${file}: read or search that file for the rest.`;
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await writeFile(file, bytes, { mode: 0o600 });
+  } catch (error) {
+    where = `It could not be saved (${errorMessage(error)}), so ask for less.`;
+  }
+  const head = bytes.toString("utf8", 0, PREVIEW_BYTES).replace(/\ufffd$/, "");
+  const tail = bytes.toString("utf8", size - PREVIEW_BYTES).replace(/^\ufffd+/, "");
+  return `[The output is ${formatSize(size)}, so only its start and end are shown. ${where}]\n${head}\n[…]\n${tail}`;
+}

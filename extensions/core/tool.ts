@@ -1,0 +1,81 @@
+import type { AgentToolResult, ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Static, TSchema } from "typebox";
+import { acceptClaudeArguments } from "./claude-names.ts";
+import { isObject } from "./json.ts";
+import { spillIfLong } from "./spill.ts";
+
+/** One thing that a call would touch. The gate judges these, not tools. Paths are absolute. */
+export type Access =
+  | { readonly kind: "read"; readonly path: string }
+  | { readonly kind: "write"; readonly path: string }
+  | { readonly kind: "command"; readonly command: string; readonly cwd: string }
+  | { readonly kind: "url"; readonly url: string }
+  /** Touches nothing itself, but a rule such as `Agent(name)` or `Skill(name)` can single it out. */
+  | { readonly kind: "name"; readonly name: string }
+  /** Effects that cannot be told in advance, as of a server's tool. Asks unless a rule names the tool. */
+  | { readonly kind: "opaque" };
+
+/** What an approval shows besides the accesses. It is outside text, not yet made safe for a terminal. */
+export interface Preview {
+  /** `diff` is a unified diff. */
+  readonly format: "diff" | "text";
+  readonly text: string;
+}
+
+export interface Tool<P extends TSchema = TSchema, D = unknown> extends ToolDefinition<P, D> {
+  /** Listed by name only, until `tool_search` loads it. */
+  readonly deferred?: boolean;
+  /** Puts a valid input in its final form before anything judges it: above all, makes paths absolute. Idempotent. */
+  normalize?(input: Static<P>): Static<P>;
+  /** Everything that the call would touch. Empty for a tool that touches nothing itself. */
+  access(input: Static<P>): Access[];
+  /** What stands in the brackets of the transcript's `Label(subject)` row. The input may still be streaming in. */
+  subject?(input: Partial<Static<P>>): string | undefined;
+  preview?(input: Static<P>): Promise<Preview | undefined>;
+}
+
+export interface Tools {
+  /** Registers a tool with pi, accepting Claude Code's argument names and spilling long output to a file. */
+  add<P extends TSchema, D>(tool: Tool<P, D>): void;
+  /** Undefined for a tool that another extension registered. */
+  get(name: string): Tool | undefined;
+}
+
+export function createTools(pi: ExtensionAPI, spillFolder: () => string): Tools {
+  const tools = new Map<string, Tool>();
+  return {
+    get: (name) => tools.get(name),
+    add<P extends TSchema, D>(tool: Tool<P, D>) {
+      tools.set(tool.name, tool as unknown as Tool);
+      pi.registerTool<P, D>({
+        ...tool,
+        ...(tool.deferred && { exposure: "deferred" }),
+        prepareArguments(raw) {
+          const input = isObject(raw) ? acceptClaudeArguments(tool.name, raw) : raw;
+          return tool.prepareArguments?.(input) ?? (input as Static<P>);
+        },
+        async execute(...call) {
+          const result = await tool.execute(...call);
+          const content = await Promise.all(
+            result.content.map(async (part) =>
+              part.type === "text" ? { ...part, text: await spillIfLong(part.text, spillFolder()) } : part,
+            ),
+          );
+          return { ...result, content };
+        },
+      });
+    },
+  };
+}
+
+export function textResult(text: string): AgentToolResult<undefined>;
+export function textResult<D>(text: string, details: D): AgentToolResult<D>;
+export function textResult(text: string, details?: unknown): AgentToolResult<unknown> {
+  return { content: [{ type: "text", text }], details };
+}
+
+/** The text of a message or a tool result, without its images, thinking and calls. */
+export function textOf(content: string | readonly { type: string; text?: string }[]): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}

@@ -1,0 +1,31 @@
+import type { ExtensionAPI, ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import { createCore } from "#core/core";
+import { createFamily } from "#core/family";
+import type { Host } from "#core/host";
+import { installPipeline } from "#core/pipeline";
+import type { Profile } from "#core/session";
+import { installPermissions } from "./permissions/index.ts";
+import { installPrompt } from "./prompt/index.ts";
+
+/**
+ * onecode as one pi extension, and the only code that knows every feature. The nesting is the three scopes: what is
+ * made here lasts for the process, in the factory for a family, and in `installSession` for one session.
+ */
+export function compose(host: Host): ExtensionFactory {
+  return (mainPi) => {
+    const family = createFamily(host);
+
+    function installSession(pi: ExtensionAPI, profile: Profile): void {
+      const core = createCore(pi, family, profile);
+      installPrompt(core);
+      const permissions = installPermissions(core);
+      installPipeline(core, {
+        guards: [],
+        authorize: permissions.authorize,
+        after: [],
+      });
+    }
+
+    installSession(mainPi, { kind: "main" });
+  };
+}
