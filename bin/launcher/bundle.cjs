@@ -1,0 +1,83 @@
+const fs = require("node:fs");
+const path = require("node:path");
+const { cacheDir, isWritable, publish, remove, root } = require("./places.cjs");
+
+const SOURCES = ["bin/cli", "extensions"];
+const RECIPE = ["scripts/bundle", "package.json", "package-lock.json"];
+const KEPT_BUILDS = 3;
+const KEPT_MS = 60 * 60 * 1000;
+
+/**
+ * The folder of an up-to-date bundle, built now if there is none. A release ships one. Anything else builds into a
+ * folder named after its inputs, so a rebuild never changes files under a running onecode.
+ * @returns {Promise<string>}
+ */
+async function ensureBundle() {
+  const prebuilt = path.join(root, "bundle");
+  if (fs.existsSync(prebuilt)) return prebuilt;
+
+  // npm never packs a lockfile. An installed copy changes only by being installed again, which renews package.json.
+  const isCheckout = fs.existsSync(path.join(root, "package-lock.json"));
+  const recipeId = fingerprint(isCheckout ? RECIPE : ["package.json"]);
+  const id = isCheckout ? recipeId + fingerprint(SOURCES) : recipeId;
+  const local = path.join(root, ".build");
+  if (fs.existsSync(path.join(local, id))) return path.join(local, id);
+
+  const builds = isWritable(root) ? local : path.join(cacheDir(), "builds", digest(root));
+  const bundle = path.join(builds, id);
+  if (fs.existsSync(bundle)) return bundle;
+
+  if (process.stderr.isTTY && !isCheckout) process.stderr.write("onecode: preparing for the first run\n");
+  const { buildBundle } = await import("../../scripts/bundle/build.mjs");
+  const parts = path.join(builds, `parts-${recipeId}`);
+  await publish(bundle, (out) => buildBundle({ out, parts }));
+  prune(builds, parts);
+  return bundle;
+}
+
+/**
+ * @param {string[]} entries Files and folders, relative to the package.
+ * @returns {string} A name that changes when any file among them does.
+ */
+function fingerprint(entries) {
+  /** @type {(file: string) => string} */
+  const describe = (file) => {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stats) return "";
+    if (!stats.isDirectory()) return `${file}:${stats.size}:${stats.mtimeMs}:${stats.ino}`;
+    return fs
+      .readdirSync(file)
+      .map((name) => describe(`${file}/${name}`))
+      .join();
+  };
+  return digest(entries.map((entry) => describe(path.join(root, entry))).join());
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+function digest(text) {
+  return require("node:crypto").hash("sha1", text).slice(0, 10);
+}
+
+/**
+ * Removes old builds, but none that a running onecode may still load a side file from.
+ * @param {string} builds
+ * @param {string} currentParts
+ * @returns {void}
+ */
+function prune(builds, currentParts) {
+  const newestFirst = fs
+    .readdirSync(builds)
+    .filter((name) => !name.startsWith("."))
+    .map((name) => path.join(builds, name))
+    .filter((dir) => dir !== currentParts)
+    .map((dir) => ({ dir, age: Date.now() - (fs.statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? 0) }))
+    .sort((a, b) => a.age - b.age);
+  for (const { dir, age } of newestFirst.slice(KEPT_BUILDS)) {
+    if (age > KEPT_MS) remove(dir);
+  }
+}
+
+module.exports = { ensureBundle, digest };

@@ -1,0 +1,1 @@
+require("../bin/launcher/bundle.cjs").ensureBundle().then(console.log);
