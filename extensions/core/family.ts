@@ -36,6 +36,8 @@ export function createFamily(host: Host): Family {
   let sessionId = "unstarted";
   const envSources: ((env: Env) => Env)[] = [];
 
+  const dialogs = createDialogs(() => main, host.env);
+
   function warn(message: string): void {
     if (main?.hasUI) main.ui.notify(plainText(message), "warning");
     else process.stderr.write(`onecode: ${plainText(message)}\n`);
@@ -48,7 +50,7 @@ export function createFamily(host: Host): Family {
       isTrusted: () => false,
       onFinding: ({ message, fix }) => warn(`${message} ${fix}`),
     }),
-    dialogs: createDialogs(() => main),
+    dialogs,
     project: () => project,
     mainContext: () => main,
     folder: () => join(host.paths.state, "projects", projectSlug(project.root), "sessions", sessionId),
@@ -61,6 +63,7 @@ export function createFamily(host: Host): Family {
       if (ctx.cwd !== project.cwd) project = projectAt(ctx.cwd);
     },
     close() {
+      dialogs.close();
       main = undefined;
     },
   };

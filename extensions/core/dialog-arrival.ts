@@ -1,0 +1,232 @@
+/**
+ * How a dialog arrives in the terminal without taking keys that were meant for something else.
+ *
+ * While the prompt holds text, or one of pi's own dialogs is open, ours is only a widget above it and the keys stay
+ * where they are. It then takes the prompt's place, and ignores what would answer it for a moment.
+ */
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import {
+  type Component,
+  decodePrintableKey,
+  type Focusable,
+  isFocusable,
+  isKeyRelease,
+  matchesKey,
+  type TUI,
+  truncateToWidth,
+  wrapTextWithAnsi,
+} from "@earendil-works/pi-tui";
+import type { Dialog, DialogHost, DialogOutcome } from "./dialog-types.ts";
+
+const WIDGET = "onecode:dialog";
+const STATUS = "onecode is waiting for you";
+const PROMPT_HAS_KEYS = "Keys go to your message. To answer: send it, clear it or stash it (ctrl+s).";
+const PANEL_HAS_KEYS = `${STATUS}. Close this to answer.`;
+const MOVEMENT_KEYS = ["up", "down", "left", "right", "tab", "shift+tab", "shift+up", "shift+down"] as const;
+/** pi reports neither changes of focus nor changes to the prompt that no key caused. */
+const POLL_MS = 100;
+/** Lines that pi keeps around a dialog: one of transcript, the status and the footer. */
+const RESERVED_ROWS = 6;
+/** The prompt and the line that explains it. */
+const PROMPT_ROWS = 4;
+
+/** Prompt text that the user has put aside until no dialog is left. */
+export interface Stash {
+  take(ui: ExtensionUIContext): void;
+  restore(): void;
+}
+
+export function createStash(): Stash {
+  const taken: { ui: ExtensionUIContext; text: string }[] = [];
+  return {
+    take(ui) {
+      taken.push({ ui, text: ui.getEditorText() });
+      ui.setEditorText("");
+    },
+    restore() {
+      for (const { ui, text } of taken.splice(0).reverse()) {
+        ui.setEditorText([text, ui.getEditorText()].filter(Boolean).join("\n\n"));
+      }
+    },
+  };
+}
+
+interface Arrival {
+  readonly signal: AbortSignal;
+  readonly graceMs: number;
+  readonly stash: Stash;
+}
+
+type Screen = Pick<DialogHost<unknown>, "tui" | "theme" | "keybindings">;
+
+/** One dialog on its way through the two places where it can stand. */
+interface Showing extends Arrival, Screen {
+  readonly ui: ExtensionUIContext;
+  readonly component: Component;
+  readonly blocked: { kind: Dialog<unknown>["kind"]; message: string };
+  /** Ends the dialog unanswered, which aborts `signal`. */
+  abandon(): void;
+}
+
+export async function showInTerminal<T>(
+  ui: ExtensionUIContext,
+  dialog: Dialog<T>,
+  arrival: Arrival,
+): Promise<DialogOutcome<T>> {
+  const screen = await borrowScreen(ui);
+  const ended = new AbortController();
+  const signal = AbortSignal.any([arrival.signal, ended.signal]);
+  let outcome: DialogOutcome<T> = { status: "aborted" };
+  let hasKeys = false;
+  const component = dialog.component({
+    ...screen,
+    rows: () => Math.max(3, screen.tui.terminal.rows - RESERVED_ROWS - (hasKeys ? 0 : PROMPT_ROWS)),
+    done(answer) {
+      if (!signal.aborted) outcome = { status: "answered", answer };
+      ended.abort();
+    },
+  });
+  const blocked = { kind: dialog.kind, message: STATUS };
+  const showing: Showing = { ...arrival, ...screen, ui, component, blocked, signal, abandon: () => ended.abort() };
+  try {
+    while (!signal.aborted) {
+      hasKeys = keysAreWith(showing) === "nobody";
+      await (hasKeys ? takeKeys(showing) : waitForKeys(showing));
+    }
+    return outcome;
+  } finally {
+    component.dispose?.();
+  }
+}
+
+/** pi hands these to a component's factory only. An overlay that ends at once leaves the screen as it is. */
+function borrowScreen(ui: ExtensionUIContext): Promise<Screen> {
+  return ui.custom<Screen>(
+    (tui, theme, keybindings, done) => {
+      done({ tui, theme, keybindings });
+      return { render: () => [], invalidate: () => undefined };
+    },
+    { overlay: true },
+  );
+}
+
+/** Both of pi's renderers have this method, but the interface that they share leaves it out. */
+function focusedComponent(tui: TUI): Component | null {
+  return (tui as TUI & { getFocusedComponent(): Component | null }).getFocusedComponent();
+}
+
+function keysAreWith({ tui, ui }: Showing): "prompt" | "panel" | "nobody" {
+  const focused = focusedComponent(tui);
+  if (focused && !("getText" in focused && "setText" in focused)) return "panel";
+  return ui.getEditorText() === "" ? "nobody" : "prompt";
+}
+
+/** Shows the dialog above whatever has the keys, until they are free. */
+async function waitForKeys(showing: Showing): Promise<void> {
+  const { ui, tui, theme, component, signal, stash, blocked } = showing;
+  const { promise: free, resolve } = Promise.withResolvers<void>();
+  const look = (): void => {
+    if (signal.aborted || keysAreWith(showing) === "nobody") resolve();
+  };
+  const render = (width: number): string[] => {
+    if (keysAreWith(showing) === "panel") return [truncateToWidth(theme.fg("warning", ` ${PANEL_HAS_KEYS}`), width)];
+    const note = wrapTextWithAnsi(theme.fg("warning", PROMPT_HAS_KEYS), width - 1).map((line) => ` ${line}`);
+    const room = Math.max(1, tui.terminal.rows - RESERVED_ROWS - PROMPT_ROWS + 1 - note.length);
+    return [...component.render(width).slice(0, room), ...note];
+  };
+  ui.setWidget(WIDGET, () => ({ render, invalidate: () => component.invalidate() }));
+  const stopListening = ui.onTerminalInput((data) => {
+    queueMicrotask(look);
+    if (isKeyRelease(data) || !matchesKey(data, "ctrl+s") || keysAreWith(showing) !== "prompt") return undefined;
+    stash.take(ui);
+    return { consume: true };
+  });
+  const timer = setInterval(look, POLL_MS);
+  signal.addEventListener("abort", look);
+  // A widget cannot report the terminal's waiting status. An overlay can, even one that is never seen.
+  let isFree = false;
+  try {
+    await new Promise<void>((closed, failed) => {
+      ui.custom<void>(
+        (_tui, _theme, _keybindings, done) => {
+          void free.then(() => {
+            isFree = true;
+            done();
+            closed();
+          });
+          return { render: () => [], invalidate: () => undefined, dispose: () => isFree || showing.abandon() };
+        },
+        { overlay: true, overlayOptions: { nonCapturing: true, visible: () => false }, blocked },
+      ).catch(failed);
+    });
+  } finally {
+    signal.removeEventListener("abort", look);
+    clearInterval(timer);
+    stopListening();
+    ui.setWidget(WIDGET, undefined);
+  }
+}
+
+/** Puts the dialog in the prompt's place, until it ends or hands the keys back. */
+function takeKeys(showing: Showing): Promise<void> {
+  const { ui, signal, blocked } = showing;
+  // When pi resets its screen it disposes of a dialog and never settles its promise, so this one is our own.
+  return new Promise((resolve, reject) => {
+    ui.custom<void>(
+      (_tui, _theme, _keybindings, done) => {
+        let left = false;
+        const leave = (): void => {
+          signal.removeEventListener("abort", leave);
+          if (left) return;
+          left = true;
+          done();
+          resolve();
+        };
+        signal.addEventListener("abort", leave);
+        return Object.assign(guarded(showing, leave), { dispose: () => left || showing.abandon() });
+      },
+      { blocked },
+    ).catch(reject);
+  });
+}
+
+/** The dialog behind its grace period, which starts each time that it is first drawn with the keys. */
+function guarded({ component, tui, graceMs }: Showing, handBack: () => void): Component & Focusable {
+  let focused = false;
+  let seenAt: number | undefined;
+  const isReady = (): boolean => graceMs === 0 || (seenAt !== undefined && performance.now() - seenAt >= graceMs);
+  return {
+    get focused() {
+      return focused;
+    },
+    set focused(value) {
+      focused = value;
+      if (isFocusable(component)) component.focused = value;
+      // pi also takes the focus away and gives it straight back, which is no new arrival.
+      queueMicrotask(() => {
+        if (!focused) seenAt = undefined;
+      });
+    },
+    get capturesViewportInput() {
+      return component.capturesViewportInput;
+    },
+    render(width) {
+      if (focused) seenAt ??= performance.now();
+      return component.render(width);
+    },
+    invalidate: () => component.invalidate(),
+    handleMouse: (event) => (isReady() ? component.handleMouse?.(event) : undefined),
+    handleInput(data) {
+      if (isReady() || MOVEMENT_KEYS.some((key) => matchesKey(data, key))) component.handleInput?.(data);
+      else if (startsMessage(data)) {
+        handBack();
+        focusedComponent(tui)?.handleInput?.(data);
+      }
+    },
+  };
+}
+
+/** A paste, or a character other than those that choose: digits and the space bar. */
+function startsMessage(data: string): boolean {
+  return data.startsWith("\x1b[200~") || /^[^\p{Cc}\p{Nd}\s]/u.test(decodePrintableKey(data) ?? data);
+}

@@ -1,0 +1,28 @@
+import type { ExtensionUIContext, KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
+import type { Component, TUI } from "@earendil-works/pi-tui";
+
+export interface DialogHost<T> {
+  readonly tui: TUI;
+  readonly theme: Theme;
+  readonly keybindings: KeybindingsManager;
+  /** How many lines fit on the screen now. Ask at each render. */
+  rows(): number;
+  done(answer: T): void;
+}
+
+export interface Dialog<T> {
+  readonly kind: "permission" | "question";
+  /** The subagent that asks, if it is not the main session. */
+  readonly asker?: string;
+  /** Closes the dialog, or drops it from the queue. */
+  readonly signal?: AbortSignal;
+  /** Called when the dialog's turn comes. An answer returned here settles it unseen. */
+  reconsider?(): T | undefined;
+  /** The dialog in the terminal. It gets no key or click that could answer until the user can have seen it. */
+  component(host: DialogHost<T>): Component & { dispose?(): void };
+  /** The same dialog for an RPC host, which has only `select`, `confirm` and `input`. */
+  overRpc(ui: ExtensionUIContext, signal: AbortSignal | undefined): Promise<T>;
+}
+
+/** Only `answered` says anything about what the user wants. */
+export type DialogOutcome<T> = { status: "answered"; answer: T } | { status: "aborted" } | { status: "unavailable" };
