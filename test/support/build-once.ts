@@ -1,0 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { REPOSITORY } from "./workspace.ts";
+
+/** vitest's global setup: builds the bundle before any test starts it. */
+export function setup(): void {
+  execFileSync("npm", ["run", "--silent", "compile"], { cwd: REPOSITORY, stdio: "inherit" });
+}
