@@ -69,6 +69,7 @@ function cleanEnv(root: string): Env {
     LANG: "C.UTF-8",
     TERM: "xterm-256color",
     PI_OFFLINE: "1",
+    ONECODE_DIALOG_GRACE_MS: "0",
     ONECODE_NO_NODE_DOWNLOAD: "1",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_AUTHOR_NAME: "Test",
