@@ -1,0 +1,205 @@
+import type { ExtensionUIContext, Theme } from "@earendil-works/pi-coding-agent";
+import {
+  type Component,
+  type Focusable,
+  getKeybindings,
+  Input,
+  type Keybinding,
+  parseKey,
+  type TUI,
+  type TuiMouseEvent,
+  type TuiMouseEventResult,
+} from "@earendil-works/pi-tui";
+import type { Dialog, DialogHost } from "#core/dialogs";
+import { type Hint, keyHints, keyLabel } from "./key-hints.ts";
+import { availableRows, fit, titleRule, wrap } from "./layout.ts";
+import { Pager } from "./pager.ts";
+
+export interface Choice<V> {
+  readonly value: V;
+  /** Unique in its dialog. */
+  readonly label: string;
+  /** Choosing this opens a line for optional text, with this placeholder. */
+  readonly feedback?: string;
+}
+
+export interface Chosen<V> {
+  readonly value: V;
+  readonly feedback?: string;
+}
+
+/** All text must already be safe for a terminal: see `#core/safe-text`. */
+export interface ChoiceSpec<V> extends Pick<Dialog<Chosen<V>>, "kind" | "asker" | "signal" | "reconsider"> {
+  readonly title: string;
+  /** What is being decided, in full. It scrolls. */
+  body(): string;
+  /** The body for the terminal, when it has styles. */
+  styledBody?(theme: Theme, width: number): readonly string[];
+  /** At most nine. */
+  readonly choices: readonly Choice<V>[];
+  /** Where the cursor starts. Default: the first choice. */
+  readonly initial?: V;
+  /** What Esc answers, and its hint. */
+  readonly cancel: { readonly value: V; readonly hint: string };
+  /** One more key. The body is drawn afresh after it has run; `run` must not reject. */
+  readonly action?: { readonly key: Keybinding; readonly hint: string; run(tui: TUI): Promise<void> };
+}
+
+/** The least of a long body that stays in view, with the pager's own row. */
+const MIN_BODY_ROWS = 4;
+
+/** A question with numbered answers, for `family.dialogs.ask`. */
+export function choiceDialog<V>(spec: ChoiceSpec<V>): Dialog<Chosen<V>> {
+  const { kind, asker, signal, reconsider } = spec;
+  return {
+    kind,
+    asker,
+    signal,
+    reconsider,
+    component: (host) => new ChoiceView(spec, host),
+    overRpc: (ui, abort) => chooseBySelect(spec, ui, abort),
+  };
+}
+
+/** The same question where there are only pi's plain dialogs. Any answer but a listed one cancels. */
+export async function chooseBySelect<V>(
+  spec: ChoiceSpec<V>,
+  ui: Pick<ExtensionUIContext, "select" | "input">,
+  signal?: AbortSignal,
+): Promise<Chosen<V>> {
+  const labels = spec.choices.map(({ label }) => label);
+  const picked = await ui.select(`${spec.title}\n\n${spec.body()}`, labels, { signal, blockedKind: spec.kind });
+  const choice = spec.choices.find(({ label }) => label === picked);
+  if (!choice) return { value: spec.cancel.value };
+  const feedback = choice.feedback && (await ui.input(choice.feedback, undefined, { signal }));
+  return { value: choice.value, feedback: feedback?.trim() || undefined };
+}
+
+class ChoiceView<V> implements Component, Focusable {
+  focused = false;
+  private readonly spec: ChoiceSpec<V>;
+  private readonly host: DialogHost<Chosen<V>>;
+  private readonly pager: Pager;
+  private cursor: number;
+  /** Kept when the user leaves the field, so that nothing typed is lost. */
+  private field: Input | undefined;
+  private typing = false;
+  /** The labels that had to be cut. They are repeated in the body, where they can be read in full. */
+  private cutLabels = "";
+
+  constructor(spec: ChoiceSpec<V>, host: DialogHost<Chosen<V>>) {
+    this.spec = spec;
+    this.host = host;
+    this.cursor = Math.max(
+      0,
+      spec.choices.findIndex(({ value }) => value === spec.initial),
+    );
+    this.pager = new Pager(host.theme, {
+      content: (width) => [
+        ...(spec.styledBody?.(host.theme, width) ?? wrap(spec.body(), width)),
+        ...(this.cutLabels ? wrap(this.cutLabels, width) : []),
+      ],
+    });
+  }
+
+  invalidate(): void {
+    this.pager.invalidate();
+  }
+
+  handleInput(data: string): void {
+    if (this.typing) this.type(data);
+    else this.navigate(data);
+    this.host.tui.requestRender();
+  }
+
+  handleMouse({ wheelDelta }: TuiMouseEvent): TuiMouseEventResult | undefined {
+    if (!wheelDelta) return undefined;
+    this.pager.scrollBy(wheelDelta);
+    return { handled: true };
+  }
+
+  render(width: number): string[] {
+    const { theme, tui } = this.host;
+    const field = this.typing ? this.field : undefined;
+    if (field) field.focused = this.focused;
+    const fieldRows = field?.render(width) ?? [];
+    const room = availableRows(tui) - 2 - fieldRows.length;
+    const choices = this.choiceRows(width, room - MIN_BODY_ROWS);
+    const gap = room - choices.length > MIN_BODY_ROWS * 2 ? [""] : [];
+    const body = this.pager.render(width, Math.max(2, room - choices.length - gap.length));
+    const hints = keyHints(theme, this.hints(), width);
+    return [titleRule(theme, this.spec.title, width), ...body, ...gap, ...choices, ...fieldRows, hints];
+  }
+
+  private choiceRows(width: number, room: number): string[] {
+    const { choices } = this.spec;
+    const wrapped = choices.map(({ label }) => wrap(label, width - 5));
+    const fits = wrapped.flat().length <= room;
+    const cutLabels = choices
+      .flatMap(({ label }, index) => (!fits && wrapped[index]?.length !== 1 ? `${index + 1}. ${label}` : []))
+      .join("\n");
+    if (cutLabels !== this.cutLabels) this.pager.invalidate();
+    this.cutLabels = cutLabels;
+    return wrapped.flatMap((lines, index) => {
+      const isCurrent = index === this.cursor;
+      return (fits ? lines : [lines.join(" ")]).map((line, row) => {
+        const text = fit(row > 0 ? `     ${line}` : `${isCurrent ? "❯" : " "} ${index + 1}. ${line}`, width);
+        return isCurrent ? this.host.theme.fg("accent", text) : text;
+      });
+    });
+  }
+
+  private hints(): Hint[] {
+    const { choices, action, cancel } = this.spec;
+    const leave = keyLabel("tui.select.cancel");
+    if (this.typing) {
+      return [
+        [keyLabel("tui.input.submit"), "send"],
+        [leave, "back"],
+      ];
+    }
+    const extra: Hint[] = action ? [[keyLabel(action.key), action.hint]] : [];
+    const move = keyLabel("tui.select.up") + keyLabel("tui.select.down");
+    return [[`1-${choices.length}`, "choose"], ...extra, [move, "move"], [leave, cancel.hint]];
+  }
+
+  private navigate(data: string): void {
+    const keys = getKeybindings();
+    const { choices, action, cancel } = this.spec;
+    const digit = (parseKey(data) ?? data).normalize("NFKC");
+    if (/^[1-9]$/.test(digit)) this.choose(Number(digit) - 1);
+    else if (keys.matches(data, "tui.select.confirm")) this.choose(this.cursor);
+    else if (keys.matches(data, "tui.select.cancel")) this.host.done({ value: cancel.value, feedback: this.typed() });
+    else if (keys.matches(data, "tui.select.down")) this.cursor = Math.min(choices.length - 1, this.cursor + 1);
+    else if (keys.matches(data, "tui.select.up")) this.cursor = Math.max(0, this.cursor - 1);
+    else if (action && keys.matches(data, action.key)) {
+      void action.run(this.host.tui).then(() => {
+        this.invalidate();
+        this.host.tui.requestRender();
+      });
+    } else this.pager.handleInput(data);
+  }
+
+  private choose(index: number): void {
+    const choice = this.spec.choices[index];
+    if (!choice) return;
+    this.cursor = index;
+    if (choice.feedback === undefined) {
+      this.host.done({ value: choice.value });
+      return;
+    }
+    const placeholderStyle = (text: string): string => this.host.theme.fg("dim", text);
+    this.field ??= new Input({ placeholder: choice.feedback, placeholderStyle });
+    this.field.onSubmit = () => this.host.done({ value: choice.value, feedback: this.typed() });
+    this.typing = true;
+  }
+
+  private type(data: string): void {
+    if (getKeybindings().matches(data, "tui.select.cancel")) this.typing = false;
+    else this.field?.handleInput(data);
+  }
+
+  private typed(): string | undefined {
+    return this.field?.getValue().trim() || undefined;
+  }
+}

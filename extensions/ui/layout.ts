@@ -1,0 +1,29 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { type TUI, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+/** pi's footer and status line, and a row of the transcript. */
+const RESERVED_ROWS = 5;
+const MIN_ROWS = 8;
+
+/** The most rows that a dialog or panel may take. In a tall terminal it leaves the conversation in view. */
+export function availableRows(tui: TUI): number {
+  const { rows } = tui.terminal;
+  return Math.max(MIN_ROWS, rows - Math.max(RESERVED_ROWS, Math.floor(rows / 4)));
+}
+
+/** Cuts a line to the width. A wider one would crash pi's renderer. */
+export function fit(line: string, width: number): string {
+  return truncateToWidth(line, width, "…");
+}
+
+/** Breaks text, which may be styled, into lines that fit. */
+export function wrap(text: string, width: number): string[] {
+  return wrapTextWithAnsi(text.replaceAll("\t", "    "), Math.max(1, width));
+}
+
+/** `── Title ────`, the top edge of a dialog or panel. */
+export function titleRule(theme: Theme, title: string, width: number): string {
+  const text = fit(title, Math.max(1, width - 4));
+  const rest = "─".repeat(Math.max(0, width - visibleWidth(text) - 4));
+  return fit(`${theme.fg("border", "──")} ${theme.bold(text)} ${theme.fg("border", rest)}`, width);
+}

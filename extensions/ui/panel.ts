@@ -1,0 +1,41 @@
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { getKeybindings } from "@earendil-works/pi-tui";
+import type { DialogHost } from "#core/dialogs";
+import { type Hint, keyHints, keyLabel } from "./key-hints.ts";
+import { availableRows, fit, titleRule } from "./layout.ts";
+
+/** What a command shows between a title and a line of hints. */
+export interface Panel {
+  title(): string;
+  /** Esc is added. */
+  hints(): readonly Hint[];
+  /** At most `height` rows. */
+  render(width: number, height: number): readonly string[];
+  /** Returns whether it used the key. An Esc that it does not use closes the panel. */
+  handleInput(data: string): boolean;
+  invalidate?(): void;
+  dispose?(): void;
+}
+
+/** Shows a panel in place of the prompt editor, until it calls `done` or the user leaves. Only for the TUI. */
+export function showPanel<T = void>(
+  ui: ExtensionUIContext,
+  create: (host: DialogHost<T>) => Panel,
+): Promise<T | undefined> {
+  return ui.custom<T | undefined>((tui, theme, keybindings, done) => {
+    const panel = create({ tui, theme, keybindings, done });
+    return {
+      render: (width) => [
+        titleRule(theme, panel.title(), width),
+        ...panel.render(width, availableRows(tui) - 2).map((line) => fit(line, width)),
+        keyHints(theme, [...panel.hints(), [keyLabel("tui.select.cancel"), "close"]], width),
+      ],
+      handleInput(data) {
+        if (!panel.handleInput(data) && getKeybindings().matches(data, "tui.select.cancel")) done(undefined);
+        tui.requestRender();
+      },
+      invalidate: () => panel.invalidate?.(),
+      dispose: () => panel.dispose?.(),
+    };
+  });
+}
