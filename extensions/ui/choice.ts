@@ -12,7 +12,7 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Dialog, DialogHost } from "#core/dialogs";
 import { type Hint, keyHints, keyLabel } from "./key-hints.ts";
-import { availableRows, fit, titleRule, wrap } from "./layout.ts";
+import { fit, titleRule, wrap } from "./layout.ts";
 import { Pager } from "./pager.ts";
 
 export interface Choice<V> {
@@ -119,11 +119,11 @@ class ChoiceView<V> implements Component, Focusable {
   }
 
   render(width: number): string[] {
-    const { theme, tui } = this.host;
+    const { theme } = this.host;
     const field = this.typing ? this.field : undefined;
     if (field) field.focused = this.focused;
     const fieldRows = field?.render(width) ?? [];
-    const room = availableRows(tui) - 2 - fieldRows.length;
+    const room = this.host.rows() - 2 - fieldRows.length;
     const choices = this.choiceRows(width, room - MIN_BODY_ROWS);
     const gap = room - choices.length > MIN_BODY_ROWS * 2 ? [""] : [];
     const body = this.pager.render(width, Math.max(2, room - choices.length - gap.length));

@@ -23,11 +23,13 @@ export function showPanel<T = void>(
   create: (host: DialogHost<T>) => Panel,
 ): Promise<T | undefined> {
   return ui.custom<T | undefined>((tui, theme, keybindings, done) => {
-    const panel = create({ tui, theme, keybindings, done });
+    const rows = (): number => availableRows(tui);
+    const panel = create({ tui, theme, keybindings, rows, done });
     return {
+      capturesViewportInput: true,
       render: (width) => [
         titleRule(theme, panel.title(), width),
-        ...panel.render(width, availableRows(tui) - 2).map((line) => fit(line, width)),
+        ...panel.render(width, rows() - 2).map((line) => fit(line, width)),
         keyHints(theme, [...panel.hints(), [keyLabel("tui.select.cancel"), "close"]], width),
       ],
       handleInput(data) {

@@ -9,7 +9,6 @@ import { Tabs } from "#ui/tabs";
 
 const theme = { fg: (_: string, text: string) => text, bold: (text: string) => text } as never;
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}`);
-const terminalOf = (rows: number) => ({ terminal: { rows }, requestRender() {} }) as never;
 const [UP, DOWN, ESC] = ["\x1b[A", "\x1b[B", "\x1b"];
 
 test("hints that do not fit give way, and the way out stays", () => {
@@ -87,7 +86,8 @@ describe("a choice", () => {
   function open() {
     const done = vi.fn();
     const view = choiceDialog(spec).component({
-      tui: terminalOf(15),
+      tui: { requestRender() {} } as never,
+      rows: () => 10,
       theme,
       keybindings: getKeybindings() as never,
       done,
