@@ -1,5 +1,6 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { expandHome } from "./paths.ts";
 import { createProcesses, type Env, type Processes } from "./process.ts";
@@ -14,17 +15,40 @@ export interface Installation {
   readonly bundle: string;
 }
 
-/** The command line, as far as features need it. */
+export const PERMISSION_MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+export const SETTING_SOURCES = ["user", "project", "local"] as const;
+export type SettingSource = (typeof SETTING_SOURCES)[number];
+
+/** The command line, as far as features need it. Each field comes from a row in `bin/cli/flags.ts`. */
 export interface CliOptions {
   readonly mode: ExtensionContext["mode"];
+  /** `--dangerously-skip-permissions`. */
   readonly skipPermissions?: boolean;
+  /** `manual` arrives as `default`. */
+  readonly permissionMode?: PermissionMode;
+  /** The values as given: one value can hold several rules. */
+  readonly allowedTools?: readonly string[];
+  readonly disallowedTools?: readonly string[];
+  /** `--add-dir`, as given: relative to `cwd`, and with `~` unexpanded. */
+  readonly addDirs?: readonly string[];
+  /** `--settings`, as given: a file's path, or JSON text. */
+  readonly settings?: string;
+  /** Undefined means every source, and an empty list none. */
+  readonly settingSources?: readonly SettingSource[];
+  /** True for pi's `--approve`, false for `--no-approve`. */
+  readonly trustProject?: boolean;
+  readonly maxBudgetUsd?: number;
+  /** pi's `--agent-dir`. */
+  readonly agentDir?: string;
 }
 
 export interface HostPaths {
   readonly home: string;
   /** Everything onecode stores: `~/.onecode`, or `ONECODE_STATE_DIR`. */
   readonly state: string;
-  /** pi's agent directory, inside `state`. */
+  /** pi's agent directory, inside `state` unless `--agent-dir` moves it. */
   readonly agent: string;
   /** Claude Code's folder: `~/.claude`, or `CLAUDE_CONFIG_DIR`. */
   readonly claude: string;
@@ -47,21 +71,19 @@ export interface Host {
 }
 
 export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
-  const { env, cwd } = facts;
+  const { env, cwd, options } = facts;
   const home = env.HOME || homedir();
-  const fromEnv = (name: string): string | undefined => {
-    const value = env[name];
-    return value ? resolve(cwd, expandHome(value, home)) : undefined;
-  };
-  const state = fromEnv("ONECODE_STATE_DIR") ?? join(home, ".onecode");
-  const claude = fromEnv("CLAUDE_CONFIG_DIR");
+  const absolute = (path: string | undefined): string | undefined =>
+    path ? resolve(cwd, expandHome(path, home)) : undefined;
+  const state = absolute(env.ONECODE_STATE_DIR) ?? join(home, ".onecode");
+  const claude = absolute(env.CLAUDE_CONFIG_DIR);
   return {
     ...facts,
     processes: createProcesses(),
     paths: {
       home,
       state,
-      agent: join(state, "agent"),
+      agent: absolute(options.agentDir) ?? join(state, "agent"),
       claude: claude ?? join(home, ".claude"),
       claudeJson: join(claude ?? home, ".claude.json"),
       managed: process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code",
@@ -72,4 +94,16 @@ export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
 /** True in `-p` and `--mode json`: the process ends with the turn, and no dialog can be shown. */
 export function isOneShot(host: Host): boolean {
   return host.options.mode === "print" || host.options.mode === "json";
+}
+
+/** Why `folder` can neither be written nor created, or undefined if it can. Creates nothing. */
+export function whyUnwritable(folder: string): string | undefined {
+  let nearest = folder;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    accessSync(nearest, constants.W_OK);
+    return statSync(nearest).isDirectory() ? undefined : `${nearest} is not a folder`;
+  } catch {
+    return `${nearest} is read-only`;
+  }
 }

@@ -1,0 +1,74 @@
+import type { CliOptions } from "#core/host";
+
+/** What only the command line's own code needs. A feature's flags go into `CliOptions`. */
+interface LaunchOptions {
+  /** pi's own flags, ready to pass on. */
+  readonly piArgs?: readonly string[];
+  /** Flags that neither onecode nor pi knows, with their values. A pi extension may register them. */
+  readonly extensionArgs?: readonly string[];
+  /** The prompts and `@file` arguments. */
+  readonly operands?: readonly string[];
+  readonly print?: boolean;
+  readonly piMode?: "text" | "json" | "rpc";
+  /** pi answers at once and starts no session, as for `--list-models`. */
+  readonly startsNoSession?: boolean;
+  readonly outputFormat?: "text" | "json" | "stream-json";
+  readonly inputFormat?: "text" | "stream-json";
+  readonly verbose?: boolean;
+  readonly includePartialMessages?: boolean;
+  readonly replayUserMessages?: boolean;
+  readonly jsonSchema?: string;
+  readonly maxTurns?: number;
+  readonly failOnDenial?: boolean;
+  /** Approvals and questions go to the program on stdin. */
+  readonly promptsOverStdio?: boolean;
+  readonly provider?: string;
+  readonly model?: string;
+  readonly tools?: readonly string[];
+  readonly noTools?: boolean;
+  readonly continue?: boolean;
+  /** True asks for the picker. */
+  readonly resume?: string | true;
+  readonly session?: string;
+  readonly sessionDir?: string;
+  readonly forkSession?: boolean;
+}
+
+/** A parsed command line. */
+export type Arguments = Omit<CliOptions, "mode"> & LaunchOptions;
+
+export interface Flag {
+  /** In commander's notation: `-x, --name <required>`, `[optional]` or `<list...>`. */
+  readonly usage: string;
+  /** A flag without one is left out of `--help`. */
+  readonly help?: string;
+  readonly aliases?: readonly string[];
+  /** For a list: whether a word after its first value belongs to it. One that does not can be the prompt. */
+  readonly isItem?: (word: string) => boolean;
+  /**
+   * Called for each value, and with "" for a flag that has none. Lists in the result are appended to what earlier
+   * flags gave, and other fields replace it. What it throws becomes a usage error that names the flag.
+   */
+  readonly read: (value: string) => Arguments;
+}
+
+export function oneOf<const T extends string>(choices: readonly T[], value: string): T {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice === undefined) throw new Error(`"${value}" is not one of ${choices.join(", ")}.`);
+  return choice;
+}
+
+export function positiveNumber(value: string): number {
+  const number = Number(value);
+  if (!Number.isFinite(number) || number <= 0) throw new Error(`"${value}" is not a number above 0.`);
+  return number;
+}
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new Error(`"${value}" is not a whole number above 0.`);
+  return Number(value);
+}
+
+export function longName({ usage }: Pick<Flag, "usage">): string {
+  return usage.match(/--[\w-]+/)?.[0] ?? usage;
+}

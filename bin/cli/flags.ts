@@ -1,0 +1,266 @@
+import { statSync } from "node:fs";
+import { ownToolName } from "#core/claude-names";
+import { readConfigText } from "#core/config/text-file";
+import { PERMISSION_MODES, SETTING_SOURCES } from "#core/host";
+import { type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
+
+const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+export const PERMISSION_FLAGS: readonly Flag[] = [
+  {
+    usage: "--permission-mode <mode>",
+    help: PERMISSION_MODES.join(", "),
+    read: (mode) => ({ permissionMode: mode === "manual" ? "default" : oneOf(PERMISSION_MODES, mode) }),
+  },
+  {
+    usage: "--allowedTools <rules...>",
+    aliases: ["--allowed-tools"],
+    help: 'Allow without asking, such as "Bash(npm test:*)" Edit',
+    isItem: looksLikeTools,
+    read: (rules) => ({ allowedTools: [rules] }),
+  },
+  {
+    usage: "--disallowedTools <rules...>",
+    aliases: ["--disallowed-tools"],
+    help: "Deny, in every mode",
+    isItem: looksLikeTools,
+    read: (rules) => ({ disallowedTools: [rules] }),
+  },
+  {
+    usage: "--add-dir <dirs...>",
+    help: "More working directories",
+    isItem: looksLikeDirectory,
+    read: (dir) => ({ addDirs: [dir] }),
+  },
+  {
+    usage: "--dangerously-skip-permissions",
+    help: "Run without asking; deny rules still hold",
+    read: () => ({ skipPermissions: true }),
+  },
+  // Claude Code's SDK sends this beside `--permission-mode bypassPermissions`, which needs no such consent here.
+  { usage: "--allow-dangerously-skip-permissions", read: () => ({}) },
+];
+
+export const SETTINGS_FLAGS: readonly Flag[] = [
+  { usage: "--settings <file|json>", help: "More settings for this run", read: (settings) => ({ settings }) },
+  {
+    usage: "--setting-sources <list>",
+    help: "Read only these settings: user, project, local",
+    read: (list) => ({ settingSources: (list.match(/[^\s,]+/g) ?? []).map((name) => oneOf(SETTING_SOURCES, name)) }),
+  },
+  {
+    usage: "-a, --approve",
+    help: "Trust the project's own files for this run",
+    read: () => ({ trustProject: true, piArgs: ["--approve"] }),
+  },
+  {
+    usage: "--no-approve",
+    aliases: ["-na"],
+    help: "Do not trust them for this run",
+    read: () => ({ trustProject: false, piArgs: ["--no-approve"] }),
+  },
+  {
+    usage: "--agent-dir <dir>",
+    help: "pi's folder for logins, models and sessions",
+    read: (agentDir) => ({ agentDir }),
+  },
+];
+
+const SCRIPT_FLAGS: readonly Flag[] = [
+  { usage: "-p, --print", help: "Answer the prompt and exit", read: () => ({ print: true }) },
+  {
+    usage: "--output-format <format>",
+    help: "text, json or stream-json",
+    read: (format) => ({ outputFormat: oneOf(["text", "json", "stream-json"], format) }),
+  },
+  {
+    usage: "--input-format <format>",
+    help: "text, or stream-json for turns and control requests on stdin",
+    read: (format) => ({ inputFormat: oneOf(["text", "stream-json"], format) }),
+  },
+  {
+    usage: "--verbose",
+    help: "Show start-up details; with json, print every message",
+    read: () => ({ verbose: true, piArgs: ["--verbose"] }),
+  },
+  {
+    usage: "--include-partial-messages",
+    help: "With stream-json, also print the reply as it arrives",
+    read: () => ({ includePartialMessages: true }),
+  },
+  {
+    usage: "--replay-user-messages",
+    help: "With stream-json input, echo each user message",
+    read: () => ({ replayUserMessages: true }),
+  },
+  {
+    usage: "--json-schema <schema>",
+    help: "Answer with JSON that fits this schema",
+    read: (jsonSchema) => ({ jsonSchema }),
+  },
+  {
+    usage: "--max-turns <count>",
+    help: "Fail after this many model replies to one prompt",
+    read: (count) => ({ maxTurns: positiveInteger(count) }),
+  },
+  {
+    usage: "--max-budget-usd <amount>",
+    help: "Stop once this much is spent",
+    read: (amount) => ({ maxBudgetUsd: positiveNumber(amount) }),
+  },
+  { usage: "--fail-on-denial", help: "Exit 3 if an action was denied", read: () => ({ failOnDenial: true }) },
+  {
+    usage: "--permission-prompt-tool <stdio>",
+    help: "Send approvals and questions to the program on stdin",
+    read: (tool) => ({ promptsOverStdio: oneOf(["stdio"], tool) === "stdio" }),
+  },
+  {
+    usage: "--mode <mode>",
+    help: "pi's own protocols: json (events) or rpc",
+    read: (mode) => ({ piMode: oneOf(["text", "json", "rpc"], mode) }),
+  },
+];
+
+const MODEL_FLAGS: readonly Flag[] = [
+  {
+    usage: "--model <model>",
+    help: "An id, provider/id, or sonnet, opus or haiku",
+    read: (model) => ({ model }),
+  },
+  { usage: "--provider <name>", help: "Where to look for --model", read: (provider) => ({ provider }) },
+  pi("--api-key <key>", "A key for --model's provider"),
+  pi("--models <patterns>", "The models that Ctrl+P cycles through"),
+  {
+    usage: "--list-models [search]",
+    help: "List the models that can be used",
+    read: (search) => ({ startsNoSession: true, piArgs: search ? ["--list-models", search] : ["--list-models"] }),
+  },
+  { usage: "--thinking <level>", help: THINKING_LEVELS.join(", "), read: (level) => ({ piArgs: thinking(level) }) },
+  { usage: "--effort <level>", help: "The same as --thinking", read: (level) => ({ piArgs: thinking(level) }) },
+  pi("--system-prompt <text>", "Replace the system prompt"),
+  promptFile("--system-prompt"),
+  pi("--append-system-prompt <text>", "Add to the system prompt"),
+  promptFile("--append-system-prompt"),
+];
+
+const SESSION_FLAGS: readonly Flag[] = [
+  { usage: "-c, --continue", help: "Continue this directory's latest session", read: () => ({ continue: true }) },
+  {
+    usage: "-r, --resume [id]",
+    help: "Resume a session by id or name, or pick one",
+    read: (id) => ({ resume: id || true }),
+  },
+  { usage: "--session <path|id>", help: "Open a session", read: (session) => ({ session }) },
+  pi("--session-id <id>", "Use this id, resuming its session if there is one"),
+  { usage: "--fork-session", help: "With -c or -r, go on in a copy", read: () => ({ forkSession: true }) },
+  pi("--fork <path|id>", "Go on in a copy of a session"),
+  pi("--no-session", "Do not save the session"),
+  { usage: "--no-session-persistence", help: "The same", read: () => ({ piArgs: ["--no-session"] }) },
+  {
+    usage: "--session-dir <dir>",
+    help: "Where sessions are kept",
+    read: (sessionDir) => ({ sessionDir, piArgs: ["--session-dir", sessionDir] }),
+  },
+  pi("-n, --name <name>", "Name the session"),
+  {
+    usage: "--export <file>",
+    help: "Write a session as HTML, to the path that follows",
+    read: (file) => ({ startsNoSession: true, piArgs: ["--export", file] }),
+  },
+];
+
+const RESOURCE_FLAGS: readonly Flag[] = [
+  {
+    usage: "-t, --tools <names...>",
+    help: 'Offer only these tools; "" for none',
+    isItem: looksLikeTools,
+    read: (names) => ({ tools: names.match(/[^\s,]+/g) ?? [] }),
+  },
+  {
+    usage: "--exclude-tools <names>",
+    aliases: ["-xt"],
+    help: "Take these tools away",
+    read: (names) => ({ piArgs: ["--exclude-tools", names.replace(/[^\s,]+/g, (name) => ownToolName(name) ?? name)] }),
+  },
+  { usage: "--no-tools", aliases: ["-nt"], help: "Offer no tools", read: () => ({ noTools: true }) },
+  pi("--no-builtin-tools", "Turn off pi's own tools", "-nbt"),
+  pi("-e, --extension <path>", "Load a pi extension"),
+  pi("--no-extensions", "Do not look for pi extensions; onecode's own always load", "-ne"),
+  pi("--no-mcp", "Connect no MCP servers"),
+  pi("--skill <path>", "Load a skill"),
+  pi("--no-skills", "Do not look for skills", "-ns"),
+  pi("--prompt-template <path>", "Load a prompt template"),
+  pi("--no-prompt-templates", "Do not look for prompt templates", "-np"),
+  pi("--no-context-files", "Do not read AGENTS.md or CLAUDE.md", "-nc"),
+  pi("--theme <path>", "Load a theme"),
+  pi("--use-theme <name>", "Start with this theme"),
+  pi("--no-themes", "Do not look for themes"),
+  pi("--tui-mode <mode>", "fullscreen or regular"),
+  pi("--offline", "Use the network only for the model"),
+];
+
+/** Every flag, under its heading in `--help`. */
+export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
+  Sessions: SESSION_FLAGS,
+  Model: MODEL_FLAGS,
+  Permissions: PERMISSION_FLAGS,
+  Settings: SETTINGS_FLAGS,
+  Scripts: SCRIPT_FLAGS,
+  "Tools and resources": RESOURCE_FLAGS,
+};
+
+/** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
+export const REFUSED_FLAGS: readonly string[] = `
+  --agent
+  --agents
+  --fallback-model
+  --mcp-config
+  --on-question
+  --plugin-dir
+  --strict-mcp-config
+  --worktree -w
+  --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
+  --debug-file --desktop --disable-slash-commands --environment --exclude-dynamic-system-prompt-sections --file
+  --forward-subagent-text --from-pr --ide --include-hook-events --max-thinking-tokens --no-chrome --permission-prompts
+  --plugin-url --prompt-suggestions --remote-control --remote-control-session-name-prefix --restricted
+  --resume-session-at --safe-mode --system-prompt-snapshot --teleport --thinking-display --tmux`
+  .trim()
+  .split(/\s+/);
+
+/** A flag of pi's that is passed on as it is. */
+function pi(usage: string, help: string, ...aliases: string[]): Flag {
+  const name = longName({ usage });
+  return { usage, help, aliases, read: (value) => ({ piArgs: usage.includes("<") ? [name, value] : [name] }) };
+}
+
+function promptFile(flag: string): Flag {
+  return {
+    usage: `${flag}-file <file>`,
+    help: "The same, from a file",
+    read(file) {
+      const text = readConfigText(file);
+      if (text === undefined) throw new Error(`there is no file ${file}.`);
+      return { piArgs: [flag, text] };
+    },
+  };
+}
+
+/** Claude Code's `--thinking` is a switch, and pi's a level. Switched on, it leaves the level as it is set. */
+function thinking(level: string): string[] {
+  if (level === "adaptive" || level === "enabled") return [];
+  return ["--thinking", level === "disabled" ? "off" : oneOf(THINKING_LEVELS, level)];
+}
+
+/** Known names, `Name(rule)`, `CamelCase`, `snake_case` and globs, but no plain words. */
+function looksLikeTools(word: string): boolean {
+  const names = word.replace(/\(.*\)/s, "()").match(/[^\s,]+/g) ?? [];
+  return names.every((name) => ownToolName(name) || /^[A-Z]\w*\(|^[\w.-]*[_*][\w.*-]*$|^([A-Z][a-z]+){2,}$/.test(name));
+}
+
+function looksLikeDirectory(word: string): boolean {
+  try {
+    return /^(\.\.?|~)\/\S*$/.test(word) || statSync(word).isDirectory();
+  } catch {
+    return false; // Not a path, such as a prompt.
+  }
+}

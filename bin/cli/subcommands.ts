@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import type { Host } from "#core/host";
+import type { Flag } from "./arguments.ts";
+import { SETTINGS_FLAGS } from "./flags.ts";
+
+export interface CommandContext {
+  /** The words after the subcommand's name. */
+  readonly args: readonly string[];
+  /** Call it in an action: it holds the flags that were parsed by then. */
+  host(): Host;
+  /** Hands a command line to pi. */
+  runPi(args: readonly string[]): Promise<void>;
+}
+
+/** Declares a subcommand's arguments and actions. An action sets `process.exitCode`, or throws to fail. */
+export type Define = (command: Command, context: CommandContext) => void;
+
+export interface Subcommand {
+  readonly usage: string;
+  readonly help: string;
+  /** Rows of `flags.ts` that it takes too. They arrive in `host().options`. */
+  readonly flags?: readonly Flag[];
+  /** Without it the subcommand is pi's, and its words are passed on unparsed. */
+  readonly load?: () => Promise<{ define: Define }>;
+}
+
+export const SUBCOMMANDS: readonly Subcommand[] = [
+  {
+    usage: "doctor",
+    help: "Check the installation, providers and settings",
+    flags: SETTINGS_FLAGS,
+    load: () => import("./commands/doctor.ts"),
+  },
+  { usage: "auth <command>", help: "Log in to a provider or out of it" },
+  { usage: "mcp <command>", help: "Manage MCP servers" },
+  { usage: "install <source>", help: "Install a pi package" },
+  { usage: "remove <source>", help: "Remove a pi package" },
+  { usage: "uninstall <source>", help: "The same as remove" },
+  { usage: "list", help: "List the installed pi packages" },
+  { usage: "config", help: "Turn the resources of pi packages on or off" },
+];

@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import type { CheckContext, CheckResult, Finding } from "#core/finding";
+import { type Catalog, loadCatalog } from "#core/models";
+
+/** Which providers have credentials, and which model a session would use. No key is tried, shown or refreshed. */
+export async function checkProviders({ host }: CheckContext): Promise<CheckResult> {
+  const catalog = await loadCatalog(host);
+  const { runtime, defaultModel } = catalog;
+  const available = Map.groupBy(runtime.getAvailableSnapshot(), ({ provider }) => provider);
+  const rows = [...available].map(([provider, models]): [string, string] => {
+    const { label, source } = runtime.getProviderAuthStatus(provider);
+    return [provider, `${models.length} ${models.length === 1 ? "model" : "models"}, key from ${label ?? source}`];
+  });
+  return {
+    section: "Providers",
+    rows: [...rows, ["Model", defaultModel ? `${defaultModel.provider}/${defaultModel.id}` : "none"]],
+    findings: [...brokenFiles(catalog, host.paths.agent), ...modelFindings(catalog)],
+  };
+}
+
+function brokenFiles({ runtime, piSettings }: Catalog, agent: string): Finding[] {
+  const findings = piSettings.drainErrors().map(({ scope, error }): Finding => {
+    const file = scope === "global" ? join(agent, "settings.json") : ".onecode/settings.json";
+    const message = `pi cannot read ${file}, and uses its defaults: ${error.message}`;
+    return { level: "warning", area: "settings", message, fix: "Repair the file, or delete it." };
+  });
+  const problem = runtime.getError();
+  if (!problem) return findings;
+  const fix = `Repair the file that it names, in ${agent}.`;
+  return [...findings, { level: "error", area: "providers", message: problem, fix }];
+}
+
+function modelFindings({ piSettings, defaultModel }: Catalog): Finding[] {
+  if (!defaultModel) {
+    const fix = 'Set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or run "onecode auth login".';
+    return [{ level: "error", area: "providers", message: "No model provider is set up.", fix }];
+  }
+  const [provider, id] = [piSettings.getDefaultProvider(), piSettings.getDefaultModel()];
+  if (!provider || !id || (provider === defaultModel.provider && id === defaultModel.id)) return [];
+  return [
+    {
+      level: "warning",
+      area: "model",
+      message: `The default model ${provider}/${id} is unknown or has no key, so ${defaultModel.id} is used.`,
+      fix: `Run "onecode auth login ${provider}", or choose another model with /model.`,
+    },
+  ];
+}

@@ -1,0 +1,64 @@
+import { errorMessage } from "#core/errors";
+import type { Check, CheckContext, CheckResult, Finding } from "#core/finding";
+import { plainLine } from "#core/safe-text";
+
+/** The output of `onecode doctor --json`. */
+export interface Report {
+  readonly version: 1;
+  /** False when any finding is an error. */
+  readonly ready: boolean;
+  /** The most serious first. */
+  readonly findings: readonly Finding[];
+  readonly sections: readonly { title: string; rows: { label: string; value: string }[] }[];
+}
+
+const LEVELS: readonly Finding["level"][] = ["error", "warning", "info"];
+
+/** Runs every check. One that throws becomes a finding, and the report is then not `complete`. */
+export async function examine(
+  checks: readonly Check[],
+  context: CheckContext,
+): Promise<Report & { complete: boolean }> {
+  const outcomes = await Promise.allSettled(checks.map(async (check) => check(context)));
+  const results = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
+  const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [failure(outcome.reason)] : []));
+  const all = [...failures, ...results.flatMap(({ findings }) => findings), ...context.settings.findings()];
+  const findings = [...new Map(all.map((finding) => [finding.message, finding])).values()];
+  return {
+    version: 1,
+    ready: !findings.some(({ level }) => level === "error"),
+    findings: findings.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
+    sections: toSections(results),
+    complete: failures.length === 0,
+  };
+}
+
+function failure(error: unknown): Finding {
+  const message = `A check could not finish: ${errorMessage(error)}`;
+  return { level: "error", area: "doctor", message, fix: "Fix what it names, and run the doctor again." };
+}
+
+function toSections(results: readonly CheckResult[]): Report["sections"] {
+  return [...Map.groupBy(results, ({ section }) => section)]
+    .map(([title, group]) => ({
+      title,
+      rows: group.flatMap(({ rows }) => rows.map(([label, value]) => ({ label, value }))),
+    }))
+    .filter(({ rows }) => rows.length > 0);
+}
+
+/** The report for people: the verdict, the findings with their fixes, then the facts. */
+export function formatReport({ ready, findings, sections }: Report): string {
+  const blocks = [
+    [ready ? "onecode is ready." : "onecode is not ready."],
+    ...findings.map(({ level, area, message, fix }) => [
+      `${level} (${area}): ${plainLine(message)}`,
+      `  Fix: ${plainLine(fix)}`,
+    ]),
+    ...sections.map(({ title, rows }) => {
+      const width = Math.max(...rows.map(({ label }) => plainLine(label).length));
+      return [title, ...rows.map(({ label, value }) => `  ${plainLine(label).padEnd(width)}  ${plainLine(value)}`)];
+    }),
+  ];
+  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
