@@ -6,6 +6,7 @@ import { installPipeline } from "#core/pipeline";
 import type { Profile } from "#core/session";
 import { installPermissions } from "./permissions/index.ts";
 import { installPrompt } from "./prompt/index.ts";
+import { installShells } from "./shells/index.ts";
 
 /**
  * onecode as one pi extension, and the only code that knows every feature. The nesting is the three scopes: what is
@@ -18,10 +19,12 @@ export function compose(host: Host): ExtensionFactory {
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       installPrompt(core);
+      const shells = installShells(core);
       const permissions = installPermissions(core);
       installPipeline(core, {
         guards: [],
         authorize: permissions.authorize,
+        before: [shells.pin],
         after: [],
       });
     }

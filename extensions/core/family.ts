@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { createSettings, type Settings } from "./config/settings.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
 import type { Host } from "./host.ts";
+import { createJobs, type Jobs } from "./jobs.ts";
 import { projectSlug } from "./paths.ts";
 import type { Env } from "./process.ts";
 import { type Project, projectAt } from "./project.ts";
@@ -13,6 +14,7 @@ export interface Family {
   readonly host: Host;
   readonly settings: Settings;
   readonly dialogs: Dialogs;
+  readonly jobs: Jobs;
   /** A resumed session can lie in another project, and pi says so only at `session_start`: do not keep it earlier. */
   project(): Project;
   /** The main session's context, between its start and its shutdown. */
@@ -37,6 +39,7 @@ export function createFamily(host: Host): Family {
   const envSources: ((env: Env) => Env)[] = [];
 
   const dialogs = createDialogs(() => main, host.env);
+  const folder = (): string => join(host.paths.state, "projects", projectSlug(project.root), "sessions", sessionId);
 
   function warn(message: string): void {
     if (main?.hasUI) main.ui.notify(plainText(message), "warning");
@@ -53,7 +56,8 @@ export function createFamily(host: Host): Family {
     dialogs,
     project: () => project,
     mainContext: () => main,
-    folder: () => join(host.paths.state, "projects", projectSlug(project.root), "sessions", sessionId),
+    folder,
+    jobs: createJobs(folder),
     env: () => envSources.reduce((env, source) => Object.assign(env, source(env)), { ...host.env }),
     extendEnv: (source) => void envSources.push(source),
     warn,

@@ -1,5 +1,6 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import type { JsonObject } from "./json.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -29,6 +30,24 @@ export interface StartOptions {
   /** Default: three pipes. */
   readonly stdio?: SpawnOptions["stdio"];
 }
+
+/** A program as it would be started. */
+export interface Launch extends Omit<StartOptions, "stdio"> {
+  readonly file: string;
+  readonly args: readonly string[];
+}
+
+export interface Confined {
+  /** It must pass on the descriptors that it inherits: a shell reports its last directory on the fourth. */
+  readonly launch: Launch;
+  /** Says why the command may have failed, given its exit code and the end of its output. */
+  explain?(code: number, output: string): string | undefined;
+  /** Called once the command has ended, however it did. */
+  release?(): void;
+}
+
+/** Turns the launch of one of the model's commands into another, and runs nothing. `input` is the approved call's. */
+export type Confine = (launch: Launch, input: Readonly<JsonObject>) => Confined | Promise<Confined>;
 
 export interface Exit {
   readonly code: number | null;

@@ -1,0 +1,42 @@
+import { basename } from "node:path";
+import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { expandHome } from "#core/paths";
+import type { Launch } from "#core/process";
+
+/** The descriptor on which a shell reports the directory that it ended in. */
+export const DIRECTORY_FD = 3;
+
+const MAY_CHANGE_DIRECTORY = /\b(?:cd|pushd|popd|source)\b|(?:^|[\s;&|({])\.\s/;
+const OPENS_OWN_OUTPUT = /\/dev\/(?:stdout|stderr|fd\/[12])\b/;
+
+export interface ShellLaunch {
+  readonly launch: Launch;
+  readonly reportsDirectory: boolean;
+}
+
+/** How to start `command` in the user's shell. Most commands get no wrapper, so the shell can `exec` them. */
+export function describeLaunch({ pi, host, family }: Core, command: string, cwd: string): ShellLaunch {
+  const { shellPath, shellCommandPrefix } = pi.getSettings();
+  const { shell, args } = getShellConfig(shellPath && expandHome(shellPath, host.paths.home));
+  const reportsDirectory = MAY_CHANGE_DIRECTORY.test(command);
+  let script = reportsDirectory ? reportingDirectory(command) : command;
+  // Node's pipes are sockets, which Linux cannot open by name; a real pipe in between can be.
+  if (OPENS_OWN_OUTPUT.test(command) && basename(shell) === "bash") {
+    script = `eval ${quote(script)} 2>&1 | cat; exit "\${PIPESTATUS[0]}"`;
+  }
+  if (shellCommandPrefix) script = `${shellCommandPrefix}\n${script}`;
+  // One stream keeps output and errors in the order in which they were written.
+  const launch = { file: shell, args: [...args, `exec 2>&1; ${script}`], cwd, env: { ...family.env(), PWD: cwd } };
+  return { launch, reportsDirectory };
+}
+
+/** The command itself runs with the descriptor closed, so it is free to use that number. */
+function reportingDirectory(command: string): string {
+  const report = `{ set -- "$?"; pwd >&${DIRECTORY_FD} || :; exit "$1"; } 2>/dev/null`;
+  return `eval ${quote(command)} ${DIRECTORY_FD}>&-; ${report}`;
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
