@@ -5,7 +5,7 @@ const { cacheDir, isWritable, publish, remove, root } = require("./places.cjs");
 const SOURCES = ["bin/cli", "extensions"];
 const RECIPE = ["scripts/bundle", "package.json", "package-lock.json"];
 const KEPT_BUILDS = 3;
-const KEPT_MS = 60 * 60 * 1000;
+const KEPT_MS = 24 * 60 * 60 * 1000;
 
 /**
  * The folder of an up-to-date bundle, built now if there is none. A release ships one. Anything else builds into a
@@ -62,7 +62,7 @@ function digest(text) {
 }
 
 /**
- * Removes old builds, but none that a running onecode may still load a side file from.
+ * Removes old builds. Recent ones stay, since a running onecode may still load a side file from them.
  * @param {string} builds
  * @param {string} currentParts
  * @returns {void}
@@ -80,4 +80,4 @@ function prune(builds, currentParts) {
   }
 }
 
-module.exports = { ensureBundle, digest };
+module.exports = { ensureBundle };

@@ -1,15 +1,19 @@
+const { subscribe } = require("node:diagnostics_channel");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
-const { digest } = require("./bundle.cjs");
 const { cacheDir, isWritable } = require("./places.cjs");
 
 /** @typedef {{ run(installation: import("#core/host").Installation, argv: string[]): Promise<void> }} Entry */
 
+/** Long enough for a first answer to begin, and too short for V8 to discard the start-up code as unused. */
+const SAVE_AFTER_REQUEST_MS = 3000;
+
 /**
- * Runs the bundle's files with a V8 code cache that is saved at exit. Node's own compile cache is taken before any
- * code has run; this one also holds the functions that a real session went on to compile.
+ * Runs the bundle's files with a V8 code cache. Node's own compile cache is taken before any code has run; this one is
+ * taken after a request to a model, so it also holds the functions that a session goes on to compile. Until there has
+ * been such a run, a provisional cache serves.
  * @param {string} bundle
  * @param {string} mode Runs that execute different code keep different caches.
  * @returns {Entry}
@@ -17,42 +21,49 @@ const { cacheDir, isWritable } = require("./places.cjs");
 function loadBundle(bundle, mode) {
   /** @type {{ buildId: string }} */
   const { buildId } = JSON.parse(fs.readFileSync(path.join(bundle, "package.json"), "utf8"));
-  const caches = isWritable(bundle) ? path.join(bundle, "code-cache") : path.join(cacheDir(), "code", digest(bundle));
+  const caches = isWritable(bundle) ? path.join(bundle, "code-cache") : path.join(cacheDir(), "code", buildId);
   // V8 checks little more than the length of the source, so the name has to identify the rest.
   const key = `${buildId}-${process.versions.v8}-${process.arch}-${mode}`;
   const nodeRequire = createRequire(path.join(bundle, "main.cjs"));
   /** @type {Map<string, { exports: unknown }>} */
   const modules = new Map();
-  /** @type {Map<string, vm.Script>} */
-  const uncached = new Map();
+  /** @type {{ file: string, script: vm.Script, hasProvisional: boolean }[]} */
+  const unsaved = [];
 
   /** @type {(id: string) => unknown} */
-  const bundleRequire = (id) => (id.startsWith("./") && id.endsWith(".cjs") ? load(id) : nodeRequire(id));
+  const bundleRequire = (id) => (/^\.\/[^/]+\.cjs$/.test(id) ? (modules.get(id) ?? load(id)).exports : nodeRequire(id));
 
-  /** @type {(id: string) => unknown} */
+  /** @type {(id: string) => { exports: unknown }} */
   const load = (id) => {
-    const loaded = modules.get(id);
-    if (loaded) return loaded.exports;
     const filename = path.join(bundle, id);
-    const cacheFile = path.join(caches, `${path.basename(id, ".cjs")}-${key}`);
-    const cachedData = readIfPresent(cacheFile);
-    const source = fs.readFileSync(filename, "utf8");
-    const script = new vm.Script(`(function(exports,require,module,__filename,__dirname){${source}\n})`, {
-      filename,
-      cachedData,
-    });
-    if (!cachedData || script.cachedDataRejected) uncached.set(cacheFile, script);
+    const file = path.join(caches, `${path.basename(id, ".cjs")}-${key}`);
+    const final = readIfPresent(file);
+    const cachedData = final ?? readIfPresent(`${file}.provisional`);
+    const source = `(function(exports,require,module,__filename,__dirname){${fs.readFileSync(filename, "utf8")}\n})`;
+    const script = new vm.Script(source, { filename, cachedData });
+    const isCached = cachedData !== undefined && !script.cachedDataRejected;
+    if (!(final && isCached)) unsaved.push({ file, script, hasProvisional: isCached });
     const module = { exports: {} };
-    modules.set(id, module);
     script.runInThisContext()(module.exports, bundleRequire, module, filename, bundle);
-    return module.exports;
+    modules.set(id, module);
+    return module;
   };
 
-  process.once("exit", (code) => {
-    // A run that failed may have stopped early, and its cache would lack the code that matters.
-    if (code === 0) for (const [file, script] of uncached) save(file, script);
+  let hasRequested = false;
+  /** @type {() => void} */
+  const saveAll = () => {
+    for (const { file, script, hasProvisional } of unsaved.splice(0)) {
+      if (hasRequested) save(file, script);
+      else if (!hasProvisional) save(`${file}.provisional`, script);
+    }
+  };
+  subscribe("undici:request:create", (message) => {
+    if (hasRequested || /** @type {{ request: { method: string } }} */ (message).request.method !== "POST") return;
+    hasRequested = true;
+    setTimeout(saveAll, SAVE_AFTER_REQUEST_MS).unref();
   });
-  return /** @type {Entry} */ (load("./main.cjs"));
+  process.once("exit", saveAll);
+  return /** @type {Entry} */ (bundleRequire("./main.cjs"));
 }
 
 /**
@@ -78,6 +89,7 @@ function save(file, script) {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(scratch, script.createCachedData());
     fs.renameSync(scratch, file);
+    fs.rmSync(`${file}.provisional`, { force: true });
   } catch {
     // Without a cache the next start is only slower.
     if (fs.existsSync(scratch)) fs.rmSync(scratch);

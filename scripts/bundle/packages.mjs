@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
@@ -14,7 +14,7 @@ export function packageDir(name, from = root) {
   const candidates = createRequire(join(from, "package.json")).resolve.paths(name) ?? [];
   const found = candidates.map((dir) => join(dir, name)).find((dir) => existsSync(join(dir, "package.json")));
   if (!found) throw new Error(`${name} is not installed. Run "npm install" in ${root}.`);
-  return found;
+  return realpathSync(found);
 }
 
 export const piDir = packageDir("@earendil-works/pi-coding-agent");

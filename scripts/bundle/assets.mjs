@@ -1,0 +1,47 @@
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { OPTIONS } from "./options.mjs";
+import { packageDir, piDir } from "./packages.mjs";
+
+/**
+ * Puts the files that pi and other packages open at run time where they look for them, given that their code is in `out`.
+ * @param {string} out
+ * @returns {Promise<void>}
+ */
+export async function writeAssets(out) {
+  /** @type {(from: string, path: string, options?: { only?: RegExp, to?: string }) => void} */
+  const copy = (from, path, { only = /./, to = path } = {}) =>
+    cpSync(join(from, path), join(out, to), {
+      recursive: true,
+      filter: (file) => only.test(file) || statSync(file).isDirectory(),
+    });
+  const sandbox = packageDir("@anthropic-ai/sandbox-runtime");
+
+  copy(piDir, "dist/modes/interactive/theme", { only: /\.json$/ });
+  copy(piDir, "dist/modes/interactive/assets");
+  copy(piDir, "dist/core/export-html", { only: /(template\.\w+|\.min\.js)$/ });
+  // pi's error messages point into its manual.
+  copy(piDir, "docs", { only: /\.md$/ });
+  copy(piDir, "dist/bundle/chunks/codemode-worker.js", { to: "codemode-worker.js" });
+  copy(packageDir("quickjs-wasi", piDir), "quickjs.wasm");
+  copy(packageDir("@silvia-odwyer/photon-node", piDir), "photon_rs_bg.wasm");
+  copy(packageDir("@earendil-works/pi-tui", piDir), "native", { only: /(darwin|linux)-[\w-]+\.node$/ });
+  copy(sandbox, "vendor/seccomp", { only: /apply-seccomp$/ });
+  copy(sandbox, "vendor/java-proxy-agent", { only: /\.jar$/ });
+
+  const data = join(packageDir("@earendil-works/pi-ai", piDir), "dist/providers/data");
+  const catalog = readdirSync(data).map((name) => [name, JSON.parse(readFileSync(join(data, name), "utf8"))]);
+  writeFileSync(join(out, "catalog.json"), asAscii(JSON.stringify(Object.fromEntries(catalog))));
+
+  await build({ ...OPTIONS, entryPoints: [join(piDir, "dist/utils/image-resize-worker.js")], outdir: out });
+}
+
+/**
+ * One character beyond Latin-1 doubles the memory of a whole file's text.
+ * @param {string} text
+ * @returns {string}
+ */
+function asAscii(text) {
+  return text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
