@@ -7,6 +7,15 @@ const RECIPE = ["scripts/bundle", "package.json", "package-lock.json"];
 const KEPT_BUILDS = 3;
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
+const MOVE_CACHE = "Set XDG_CACHE_HOME to a folder that you can write to.";
+/** @type {Record<string, string>} */
+const FIXES = {
+  ERR_MODULE_NOT_FOUND: `Its dependencies are missing: run "npm install" in ${root}.`,
+  EACCES: MOVE_CACHE,
+  EROFS: MOVE_CACHE,
+  ENOTDIR: MOVE_CACHE,
+};
+
 /**
  * The folder of an up-to-date bundle, built now if there is none. A release ships one. Anything else builds into a
  * folder named after its inputs, so a rebuild never changes files under a running onecode.
@@ -28,9 +37,15 @@ async function ensureBundle() {
   if (fs.existsSync(bundle)) return bundle;
 
   if (process.stderr.isTTY && !isCheckout) process.stderr.write("onecode: preparing for the first run\n");
-  const { buildBundle } = await import("../../scripts/bundle/build.mjs");
   const parts = path.join(builds, `parts-${recipeId}`);
-  await publish(bundle, (out) => buildBundle({ out, parts }));
+  try {
+    const { buildBundle } = await import("../../scripts/bundle/build.mjs");
+    await publish(bundle, (out) => buildBundle({ out, parts }));
+  } catch (error) {
+    const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
+    const fix = FIXES[code ?? ""] ?? "";
+    throw new Error(`onecode could not be built in ${builds}: ${message}\n${fix}`.trim());
+  }
   prune(builds, parts);
   return bundle;
 }

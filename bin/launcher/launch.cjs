@@ -1,20 +1,62 @@
-const { ensureBundle } = require("./bundle.cjs");
-const { loadBundle } = require("./load.cjs");
-const { root } = require("./places.cjs");
+/** @type {typeof import("../../package.json") & { piVersion?: string }} A release has pi in its bundle instead. */
+const manifest = require("../../package.json");
+const { isSupported } = require("./node-version.cjs");
+const { isRunning, root } = require("./places.cjs");
+
+/** Tells a onecode that was handed to a newer Node which process waits for it. */
+const PARENT_VARIABLE = "ONECODE_LAUNCHER_PID";
+const PARENT_CHECK_MS = 500;
 
 /**
  * @param {string[]} argv
  * @returns {Promise<void>}
  */
 async function launch(argv) {
-  const manifest = require("../../package.json");
-  const bundle = await ensureBundle();
-  const piVersion = manifest.dependencies["@earendil-works/pi-coding-agent"];
-  if (argv[0] === "--version" || argv[0] === "-v") return console.log(`onecode ${manifest.version} (pi ${piVersion})`);
-  await loadBundle(bundle, process.stdout.isTTY ? "tui" : "print").run(
-    { version: manifest.version, piVersion, root, bundle },
-    argv,
-  );
+  const { version } = manifest;
+  const piVersion = manifest.piVersion ?? manifest.dependencies["@earendil-works/pi-coding-agent"];
+  if (argv[0] === "--version" || argv[0] === "-v") return console.log(`onecode ${version} (pi ${piVersion})`);
+  if (!isSupported(process.versions.node)) return handOver(argv).catch(fail);
+
+  followParent();
+  const bundle = await require("./bundle.cjs").ensureBundle().catch(fail);
+  const entry = require("./load.cjs").loadBundle(bundle, process.stdin.isTTY && process.stdout.isTTY ? "tui" : "print");
+  await entry.run({ version, piVersion, root, bundle }, argv);
 }
 
-module.exports = { launch };
+/**
+ * Runs onecode on a newer Node. `PATH` stays as it is, so commands still get the user's own.
+ * @param {string[]} argv
+ * @returns {Promise<void>}
+ */
+async function handOver(argv) {
+  const { endLike, runChild } = require("./child.cjs");
+  const node = await require("./find-node.cjs").findNode();
+  const env = { ...process.env, [PARENT_VARIABLE]: String(process.pid) };
+  endLike(await runChild(node, [`${root}/bin/onecode.cjs`, ...argv], { env }));
+}
+
+/**
+ * SIGKILL is the one signal that `handOver` cannot forward, so the child watches for its parent's end.
+ * @returns {void}
+ */
+function followParent() {
+  const parent = process.env[PARENT_VARIABLE];
+  if (!parent) return;
+  delete process.env[PARENT_VARIABLE];
+  const timer = setInterval(() => {
+    if (isRunning(Number(parent))) return;
+    clearInterval(timer);
+    process.kill(process.pid, "SIGTERM");
+  }, PARENT_CHECK_MS).unref();
+}
+
+/**
+ * @param {Error} error
+ * @returns {never}
+ */
+function fail(error) {
+  console.error(error.message);
+  process.exit(1);
+}
+
+module.exports = { launch, fail };

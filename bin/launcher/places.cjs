@@ -23,9 +23,18 @@ function isWritable(dir) {
   try {
     fs.accessSync(dir, fs.constants.W_OK);
     return true;
-  } catch (_denied) {
+  } catch {
     return false;
   }
+}
+
+/**
+ * @param {string} program
+ * @returns {string[]} Every match. Relative entries of `PATH` are skipped: they lead into whatever project is open.
+ */
+function findOnPath(program) {
+  const dirs = (process.env.PATH || "").split(path.delimiter).filter(path.isAbsolute);
+  return dirs.map((dir) => path.join(dir, program)).filter((file) => fs.existsSync(file));
 }
 
 /**
@@ -85,4 +94,4 @@ function remove(target) {
   fs.rmSync(target, { recursive: true, force: true });
 }
 
-module.exports = { root, homeDir, cacheDir, isWritable, publish, remove };
+module.exports = { root, homeDir, cacheDir, findOnPath, isRunning, isWritable, publish, remove };

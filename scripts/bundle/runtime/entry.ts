@@ -7,16 +7,20 @@ import { setEmbeddedQuickJSWasmPath } from "pi-internal/config.js";
 import type { Installation } from "#core/host";
 import { run as runCli } from "../../../bin/cli/main.ts";
 
+/** `env` is what commands get: the user's own environment, with the shipped ripgrep last on `PATH`. */
+const commandLine: (installation: Installation, argv: string[], env: NodeJS.ProcessEnv) => Promise<void> = runCli;
+
 /** The bundle's entry: what pi's own entry point does before `main()`, and then onecode's command line. */
-export function run(installation: Installation, argv: string[]): ReturnType<typeof runCli> {
+export function run(installation: Installation, argv: string[]): Promise<void> {
+  process.env.PATH = [process.env.PATH, ripgrepDir(installation.root)].filter(Boolean).join(delimiter);
+  const env = { ...process.env };
   setupCli();
   registerLazyOAuthFlows();
   registerLazyBedrockProvider();
   setEmbeddedQuickJSWasmPath(join(installation.bundle, "quickjs.wasm"));
   process.env.AI_AGENT = "onecode";
   process.env.PI_SKIP_VERSION_CHECK = "1";
-  process.env.PATH = [process.env.PATH, ripgrepDir(installation.root)].filter(Boolean).join(delimiter);
-  return runCli(installation, argv);
+  return commandLine(installation, argv, env);
 }
 
 function ripgrepDir(root: string): string | undefined {

@@ -1,0 +1,49 @@
+// `npm run release [folder]` packs a tarball that is already built, and prints its path. It publishes nothing.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { ensureBundle } from "../bin/launcher/bundle.cjs";
+import manifest from "../package.json" with { type: "json" };
+import lock from "../package-lock.json" with { type: "json" };
+import { root } from "./bundle/packages.mjs";
+
+const SHIPPED = ["bin/onecode.cjs", "bin/launcher", "docs", "LICENSE", "README.md"];
+
+/** Everything else is in the bundle; ripgrep's binary depends on the platform. */
+function releaseManifest(): object {
+  const { imports: _imports, scripts: _scripts, files: _files, devDependencies: _dev, ...kept } = manifest;
+  const { "@vscode/ripgrep": ripgrep, "@earendil-works/pi-coding-agent": piVersion } = manifest.dependencies;
+  return { ...kept, piVersion, dependencies: { "@vscode/ripgrep": ripgrep } };
+}
+
+/** The licence of each package that the bundle may hold code from. */
+function thirdPartyNotices(): string {
+  const packages: Record<string, { version: string; license?: string; dev?: boolean }> = lock.packages;
+  return Object.entries(packages)
+    .filter(([place, { dev }]) => place && !dev && existsSync(join(root, place)))
+    .map(([place, { version, license = "see below" }]) => {
+      const texts = readdirSync(join(root, place), { withFileTypes: true })
+        .filter((entry) => entry.isFile() && /^(licen[cs]e|notice|copying)/i.test(entry.name))
+        .map(({ name }) => readFileSync(join(root, place, name), "utf8").trim());
+      return [`${place.replace(/^.*node_modules\//, "")} ${version} (${license})`, ...texts].join("\n\n");
+    })
+    .join(`\n\n${"-".repeat(80)}\n\n`);
+}
+
+const destination = resolve(process.argv[2] ?? join(root, "release"));
+const stage = mkdtempSync(join(tmpdir(), "onecode-release-"));
+try {
+  for (const path of SHIPPED.filter((each) => existsSync(join(root, each)))) {
+    cpSync(join(root, path), join(stage, path), { recursive: true });
+  }
+  const filter = (file: string): boolean => basename(file) !== "code-cache";
+  cpSync(await ensureBundle(), join(stage, "bundle"), { recursive: true, filter });
+  writeFileSync(join(stage, "package.json"), `${JSON.stringify(releaseManifest(), null, 2)}\n`);
+  writeFileSync(join(stage, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices());
+  mkdirSync(destination, { recursive: true });
+  execFileSync("npm", ["pack", "--loglevel=error", "--pack-destination", destination], { cwd: stage });
+  console.log(join(destination, `${manifest.name}-${manifest.version}.tgz`));
+} finally {
+  rmSync(stage, { recursive: true, force: true });
+}
