@@ -1,0 +1,93 @@
+import { forEachChild, type ParsedScript, type SyntaxNode } from "unbash";
+import { type State, variable } from "./state.ts";
+import type { Command, Word } from "./types.ts";
+import type { Expander } from "./words.ts";
+
+const NUMBER = /^\s*-?(?:\d*|0[xX][\da-fA-F]+)\s*$/;
+/** Bash evaluates a variable's text in these places, so `a[$(cmd)]` held in one runs `cmd`. */
+export const EVALUATES_TEXT = "evaluates text that is known only when it runs";
+
+export interface ExpansionSink {
+  /** Visits a substitution, and returns the commands in it. */
+  visit(script: ParsedScript): readonly Command[];
+  obstacle(reason: string): void;
+  /** An expansion assigned to a variable, so none of them is known any more. */
+  assigned(): void;
+}
+
+export function isNumber(word: Word | undefined): boolean {
+  return word !== undefined && (word.value !== undefined || word.numeric === true) && isDigits(word.shape);
+}
+
+function isDigits(shape: string): boolean {
+  return NUMBER.test(shape.replaceAll("\0", "0"));
+}
+
+/** Connects the expansion of words to the state at one point of the line. */
+export function createExpander(state: State, sink: ExpansionSink): Expander {
+  function requireNumber(text: string): void {
+    const name = text.trim().replace(/^\$\{?|\}$/g, "");
+    const numeric = NUMBER.test(text) || /^(?:[?#$@*]|#\w+|RANDOM|SECONDS)$/.test(name);
+    if (!numeric && !isNumber(variable(state, name))) sink.obstacle(EVALUATES_TEXT);
+  }
+
+  function substitute(script: ParsedScript | undefined): string | undefined {
+    if (!script) return void sink.obstacle("is nested too deeply");
+    const [only, other] = sink.visit(script);
+    const [statement, next] = script.commands;
+    if (!only || other || next || statement?.command.type !== "Command" || only.assignments.length > 0) return;
+    const [redirect, second] = only.redirects;
+    const text = only.words.map((word) => word.shape).join(" ");
+    if (text === "pwd" && !redirect) return variable(state, "PWD")?.value;
+    if (text !== "cat" || second || redirect?.kind !== "text") return;
+    const [written] = statement.command.redirects;
+    const plain = written?.operator === "<<" && !written.descriptor;
+    return plain ? redirect.target.value?.replace(/(?<!\n)\n+$/, "") : undefined;
+  }
+
+  function inspect(node: SyntaxNode): void {
+    switch (node.type) {
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+        return void substitute(node.script);
+      case "ArithmeticCommandExpansion":
+        sink.obstacle(EVALUATES_TEXT);
+        return void substitute(node.script);
+      case "ArithmeticWord":
+        requireNumber(node.value);
+        break;
+      case "ArithmeticBinary":
+        if (/^(?:[-+*/%&|^]|<<|>>)?=$/.test(node.operator)) sink.assigned();
+        break;
+      case "ArithmeticUnary":
+        if (node.operator === "++" || node.operator === "--") sink.assigned();
+        break;
+      case "ParameterExpansion":
+        if (node.prefix === "!") sink.obstacle(EVALUATES_TEXT);
+        if (node.index) requireNumber(node.index.text);
+        break;
+      case "Assignment":
+        if (node.index) requireNumber(node.index.text);
+        break;
+      case "ArrayValue":
+        if (node.elements.some(({ text }) => text.startsWith("["))) sink.obstacle(EVALUATES_TEXT);
+        break;
+      case "Slice":
+        for (const bound of [node.offset, node.length]) requireNumber(bound?.text ?? "");
+        break;
+      case "Default":
+        if (node.operator.endsWith("=")) {
+          sink.assigned();
+          sink.obstacle("sets a variable inside an expansion");
+        }
+        break;
+      case "Transform":
+      case "Unknown":
+        sink.obstacle(EVALUATES_TEXT);
+        break;
+    }
+    forEachChild(node, inspect);
+  }
+
+  return { variable: (name) => variable(state, name), substitute, inspect };
+}

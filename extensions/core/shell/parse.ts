@@ -1,0 +1,330 @@
+import { basename } from "node:path";
+import type * as Bash from "unbash";
+import { parse } from "unbash";
+import { createExpander, EVALUATES_TEXT, isNumber } from "./expander.ts";
+import {
+  afterCommand,
+  assign,
+  either,
+  merge,
+  moveTo,
+  type Outcome,
+  type State,
+  startState,
+  unsettle,
+} from "./state.ts";
+import {
+  type Assignment,
+  type Command,
+  type Redirect,
+  type ShellLine,
+  type ShellStart,
+  type Surroundings,
+  UNKNOWN,
+  type Word,
+} from "./types.ts";
+import { type Expander, expandHereDoc, expandUnsplit, expandWord, unknownWord } from "./words.ts";
+import { type Launch, unwrap } from "./wrappers.ts";
+
+export const MAX_COMMAND_BYTES = 256 * 1024;
+const MAX_COMMANDS = 5000;
+const MAX_WRAPPERS = 16;
+/** A `for` loop over at most this many words is followed once for each. */
+const MAX_ROUNDS = 16;
+
+interface Findings {
+  readonly commands: Command[];
+  readonly obstacles: Set<string>;
+  errors: number;
+}
+
+interface Place {
+  readonly source: string;
+  readonly around: Surroundings;
+  readonly found: Findings;
+  readonly budget: { commands: number };
+  readonly wrappers: number;
+  /** Set during the trial round of a loop, which only learns what the loop changes. */
+  readonly trial?: boolean;
+}
+
+type Invocation = Pick<Command, "text" | "words" | "assignments" | "redirects">;
+type Node = Bash.PipelineNode | Bash.AndOr | Bash.CompoundList | Bash.Statement;
+
+export function isTooLong(text: string): boolean {
+  return Buffer.byteLength(text) > MAX_COMMAND_BYTES;
+}
+
+/** Finds what a Bash line would run. Never throws and runs nothing; it looks at the disk only to follow `cd`. */
+export function parseShell(text: string, start: ShellStart): ShellLine {
+  if (isTooLong(text)) return { commands: [], obstacles: ["is longer than 256 KB"], incomplete: true };
+  if (text.includes(UNKNOWN)) return { commands: [], obstacles: ["holds a NUL character"], incomplete: true };
+  const found: Findings = { commands: [], obstacles: new Set(), errors: 0 };
+  const around = { background: false, substituted: false };
+  try {
+    const place = { source: text, around, found, budget: { commands: MAX_COMMANDS }, wrappers: 0 };
+    visitScript(parse(text), startState(start), place);
+  } catch {
+    // One of our limits, or the stack's.
+    found.obstacles.add("is too large or too deeply nested");
+    found.errors++;
+  }
+  return { commands: found.commands, obstacles: [...found.obstacles], incomplete: found.errors > 0 };
+}
+
+function within(place: Place, around: Partial<Surroundings>): Place {
+  return { ...place, around: { ...place.around, ...around } };
+}
+
+function settle({ ok, failed }: Outcome): State {
+  return merge(ok, failed);
+}
+
+function visitScript(script: Bash.ParsedScript, state: State, place: Place): Outcome {
+  const [error] = script.errors ?? [];
+  if (error) {
+    place.found.obstacles.add(`has a syntax error (${error.message})`);
+    place.found.errors++;
+  }
+  return visitList(script.commands, state, { ...place, source: script.source ?? place.source });
+}
+
+function visitList(statements: readonly Bash.Statement[], state: State, place: Place): Outcome {
+  return statements.reduce((last, statement) => visit(statement, settle(last), place), either(state));
+}
+
+function visit(node: Node, state: State, place: Place): Outcome {
+  switch (node.type) {
+    case "Command":
+      return visitCommand(node, state, place);
+    case "CompoundList":
+      return visitList(node.commands, state, place);
+    case "BraceGroup":
+      return visit(node.body, state, place);
+    case "Statement":
+      if (!node.background) return visit(node.command, state, place);
+      return inSubshell(node.command, state, within(place, { background: true }));
+    case "Subshell":
+      return inSubshell(node.body, state, place);
+    case "Coproc":
+      place.found.obstacles.add("starts a coprocess");
+      return inSubshell(node.body, state, within(place, { background: true }));
+    case "Pipeline":
+      return visitPipeline(node, state, place);
+    case "AndOr":
+      return node.commands.reduce((last, command, index) => {
+        const afterOr = node.operators[index - 1] === "||";
+        const next = visit(command, afterOr ? last.failed : last.ok, place);
+        if (index === 0) return next;
+        return afterOr
+          ? { ...next, ok: merge(last.ok, next.ok) }
+          : { ...next, failed: merge(last.failed, next.failed) };
+      }, either(state));
+    case "If": {
+      const ends: State[] = [];
+      let rest = state;
+      for (const branch of [node, ...node.elif]) {
+        const { ok, failed } = visit(branch.clause, rest, place);
+        ends.push(settle(visit(branch.then, ok, place)));
+        rest = failed;
+      }
+      return either(ends.reduce(merge, node.else ? settle(visit(node.else, rest, place)) : rest));
+    }
+    case "Case": {
+      const words = [node.word, ...node.items.flatMap((item) => item.pattern)];
+      const [, start] = expanding(state, place, (expander) => words.map((word) => expandUnsplit(word, expander)));
+      return either(node.items.reduce((last, item) => merge(last, settle(visit(item.body, last, place))), start));
+    }
+    case "While":
+      return visitLoop([node.clause, node.body], state, within(place, { loop: node.kind }));
+    case "For":
+    case "Select":
+      return visitFor(node, state, within(place, { loop: "for" }));
+    case "ArithmeticFor": {
+      const header = [node.initialize, node.test, node.update].filter((part) => part !== undefined);
+      const [, start] = expanding(state, place, (expander) => header.map(expander.inspect));
+      return visitLoop([node.body], start, within(place, { loop: "for" }));
+    }
+    case "ArithmeticCommand":
+      return either(expanding(state, place, (expander) => expander.inspect(node))[1]);
+    case "TestCommand":
+      return either(expanding(state, place, (expander) => visitTest(node.expression, expander, place))[1]);
+    case "Function": {
+      place.found.obstacles.add("defines a function");
+      // It may be called anywhere later on, and any number of times.
+      const after = settle(visit(node.body, { ...state, changed: new Set(), tracking: false }, place));
+      return either(unsettle(state, after));
+    }
+    case "Redirected": {
+      const [redirects, start] = expanding(state, place, (expander) => redirectsOf(node.redirects, expander));
+      const text = place.source.slice(node.redirects[0]?.pos, node.end);
+      if (redirects.length > 0) run({ text, words: [], assignments: [], redirects }, start, place);
+      return visit(node.command, start, place);
+    }
+  }
+}
+
+function inSubshell(node: Node, state: State, place: Place): Outcome {
+  const { diskAsSeen } = settle(visit(node, state, place));
+  return either(diskAsSeen ? state : { ...state, diskAsSeen });
+}
+
+function visitPipeline({ commands, prefixes }: Bash.Pipeline, state: State, place: Place): Outcome {
+  const [only] = commands;
+  if (only && commands.length === 1) {
+    const outcome = visit(only, state, place);
+    return prefixes.some(({ type }) => type === "Negation") ? either(settle(outcome)) : outcome;
+  }
+  const { length } = commands;
+  return commands.reduce(
+    (last, command, index) => inSubshell(command, last.ok, within(place, { pipeline: { index, length } })),
+    either(state),
+  );
+}
+
+/** Follows a loop once for each of `rounds`, which set its variable. */
+function visitLoop(
+  body: readonly Bash.CompoundList[],
+  state: State,
+  place: Place,
+  rounds: readonly ((state: State) => State)[] = [(same) => same],
+): Outcome {
+  const round = (start: State, where: Place): State =>
+    body.reduce((last, list) => settle(visit(list, last, where)), start);
+  const trial = { ...place, trial: true, found: { commands: [], obstacles: new Set<string>(), errors: 0 } };
+  const steady = unsettle(state, round({ ...state, changed: new Set() }, trial));
+  if (!place.trial) for (const enter of rounds) round(enter(steady), place);
+  return either(steady);
+}
+
+function visitFor(node: Bash.For | Bash.Select, state: State, place: Place): Outcome {
+  const name = node.name.value;
+  const [words, start] = expanding(state, place, (expander) => node.wordlist?.flatMap((w) => expandWord(w, expander)));
+  const any = { ...unknownWord(name), secret: words?.some((word) => word.secret), numeric: words?.every(isNumber) };
+  const followed = node.type === "For" && words?.length && words.length <= MAX_ROUNDS ? words : [any];
+  if (/^[A-Z_]{2,}$|_proxy$/.test(name)) {
+    run({ text: `for ${name}`, words: [], assignments: [{ name, value: any }], redirects: [] }, start, place);
+  }
+  const rounds = followed.map((word) => (steady: State) => assign(steady, name, word));
+  return visitLoop([node.body], assign(start, name), place, rounds);
+}
+
+function visitTest(test: Bash.TestExpression, expander: Expander, place: Place): void {
+  if (test.type === "TestNot") visitTest(test.operand, expander, place);
+  else if (test.type === "TestGroup") visitTest(test.expression, expander, place);
+  else if (test.type === "TestLogical") for (const operand of test.operands) visitTest(operand, expander, place);
+  else {
+    const operands = test.type === "TestUnary" ? [test.operand] : [test.left, test.right];
+    const words = operands.map((operand) => expandUnsplit(operand, expander));
+    const evaluates = /^-[vR]$/.test(test.operator)
+      ? !words.every(({ shape }) => /^\w+$/.test(shape))
+      : /^-(?:eq|ne|lt|le|gt|ge)$/.test(test.operator) && !words.every(isNumber);
+    if (evaluates) place.found.obstacles.add(EVALUATES_TEXT);
+  }
+}
+
+/** Runs `expand` at one point of the line, and returns its result with the state after it. */
+function expanding<T>(state: State, place: Place, expand: (expander: Expander) => T): [T, State] {
+  let after = state;
+  const { commands, obstacles } = place.found;
+  const expander = createExpander(state, {
+    obstacle: (reason) => void obstacles.add(reason),
+    assigned() {
+      after = { ...state, tracking: false };
+    },
+    visit(script) {
+      const first = commands.length;
+      visitScript(script, after, within(place, { substituted: true, pipeline: undefined }));
+      return commands.slice(first);
+    },
+  });
+  return [expand(expander), after];
+}
+
+function visitCommand(node: Bash.Command, state: State, place: Place): Outcome {
+  const written = node.name ? [node.name, ...node.args] : [];
+  const [{ words, redirects }, expanded] = expanding(state, place, (expander) => ({
+    words: written.flatMap((arg) => (arg.type === "Word" ? expandWord(arg, expander) : declared(arg, expander))),
+    redirects: redirectsOf(node.redirects, expander),
+  }));
+  const assignments: Assignment[] = [];
+  let assigned = expanded;
+  for (const part of node.prefix) {
+    if (part.type !== "Assignment") continue;
+    const [value, next] = expanding(assigned, place, (expander) => assignedValue(part, expander));
+    assignments.push({ name: part.name, value });
+    assigned = assign(next, part.name, value);
+  }
+  const invocation = { text: place.source.slice(node.pos, node.end), words, assignments, redirects };
+  if (words.length === 0) return run(invocation, assigned, place);
+  // Assignments before a program are for it alone, but `eval`, `cd` and a new shell would see them.
+  const lent = assignments.filter(({ name }) => name !== "IFS" || words[0]?.value !== "read");
+  const start = lent.reduce((next, { name }) => assign(next, name), expanded);
+  return run(invocation, start, place);
+}
+
+function assignedValue(assignment: Bash.Assignment, expander: Expander): Word {
+  const { value, append, index } = assignment;
+  if (value.type === "Word" && !append && !index) return expandUnsplit(value, expander);
+  expander.inspect(assignment);
+  return { ...unknownWord(assignment.text), secret: assignment.text.includes("$") };
+}
+
+/** The `NAME=value` argument of `export` and its kin. */
+function declared(assignment: Bash.Assignment, expander: Expander): Word {
+  const word = assignedValue(assignment, expander);
+  const shape = `${assignment.name}=${word.shape}`;
+  return { ...word, text: assignment.text, shape, value: word.value === undefined ? undefined : shape };
+}
+
+function redirectsOf(nodes: readonly Bash.Redirection[], expander: Expander): Redirect[] {
+  return nodes.flatMap((node): Redirect[] => {
+    if (node.type === "HereDoc") return [{ kind: "text", target: expandHereDoc(node, expander) }];
+    if (!node.target) return [];
+    if (node.type === "HereString") return [{ kind: "text", target: expandUnsplit(node.target, expander) }];
+    const kind = node.operator === "<" || node.operator === "<&" ? "read" : "write";
+    return expandWord(node.target, expander)
+      .filter(({ shape }) => !(node.operator.endsWith("&") && /^(?:\d+-?|-)$/.test(shape)))
+      .map((target) => ({ kind, target }));
+  });
+}
+
+/** Records one command and whatever it starts. */
+function run(invocation: Invocation, state: State, place: Place): Outcome {
+  if (--place.budget.commands < 0 || place.wrappers > MAX_WRAPPERS) throw new RangeError("Too many commands.");
+  const [name] = invocation.words;
+  const program = name?.value === undefined || name.glob ? undefined : basename(name.value);
+  const wrapping = unwrap({ ...invocation, program });
+  const wraps: Command[] = [];
+  const { cwds, cwdKnown } = state;
+  const transparent = wrapping?.transparent ?? false;
+  const command: Command = { ...place.around, ...invocation, program, cwds, cwdKnown, wraps, transparent };
+  place.found.commands.push(command);
+  if (!wrapping) return afterCommand(state, command);
+
+  const first = place.found.commands.length;
+  const inside = { ...within(place, { wrapper: command }), wrappers: place.wrappers + 1 };
+  const sameShell = program === "eval" || program === "command" || program === "builtin";
+  // Another process sees only the variables that were exported.
+  const inherited = [...state.variables.keys()].filter((key) => key !== "HOME");
+  const start = sameShell ? state : inherited.reduce((next, key) => assign(next, key), state);
+  const outcomes = wrapping.launches.map((launch) => visitLaunch(launch, start, inside));
+  wraps.push(...place.found.commands.slice(first).filter(({ wrapper }) => wrapper === command));
+  return (sameShell && outcomes[0]) || either(state);
+}
+
+function visitLaunch(launch: Launch, state: State, place: Place): Outcome {
+  if (launch.kind === "program") {
+    const { words, assignments = [], directory } = launch;
+    const text = words.map((word) => word.text).join(" ");
+    const start = assignments.reduce((next, { name }) => assign(next, name), state);
+    return run({ text, words, assignments, redirects: [] }, directory ? moveTo(start, directory) : start, place);
+  }
+  const { code } = launch;
+  if (code.value === undefined) {
+    run({ text: code.text, words: [unknownWord(code.text)], assignments: [], redirects: [] }, state, place);
+    if (code.shape === UNKNOWN) return either({ ...state, tracking: false });
+  }
+  const source = code.shape.replaceAll(UNKNOWN, "${1}");
+  return visitScript(parse(source), state, { ...place, source });
+}
