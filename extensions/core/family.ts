@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { settingsEnv } from "./config/env.ts";
+import { claimProjectFolder, projectFolder } from "./config/project-folder.ts";
 import { createSettings, type Settings } from "./config/settings.ts";
+import { createTrust, type Trust, type TrustItem } from "./config/trust.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
 import type { Host } from "./host.ts";
 import { createJobs, type Jobs } from "./jobs.ts";
-import { projectSlug } from "./paths.ts";
 import type { Env } from "./process.ts";
 import { type Project, projectAt } from "./project.ts";
 import { plainText } from "./safe-text.ts";
@@ -15,13 +17,20 @@ export interface Family {
   readonly settings: Settings;
   readonly dialogs: Dialogs;
   readonly jobs: Jobs;
+  readonly trust: Trust;
+  /** Whether the user has approved this. The trust dialog is the first start step, so later steps see its answer. */
+  isTrusted(item: TrustItem): boolean;
   /** A resumed session can lie in another project, and pi says so only at `session_start`: do not keep it earlier. */
   project(): Project;
   /** The main session's context, between its start and its shutdown. */
   mainContext(): ExtensionContext | undefined;
   /** The main session's folder for logs and spilled output. Whoever writes there creates it. */
   folder(): string;
-  /** The environment for commands, hooks and servers: the user's own, with what `extendEnv` has added. */
+  /** Where the model may keep temporary files without asking. Whoever writes there creates it. */
+  scratchFolder(): string;
+  /** The one file that plan mode may write. It is named after the session, so a resumed one finds it again. */
+  planFile(): string;
+  /** The environment for commands, hooks and servers: the user's own, the `env` setting, and what `extendEnv` has added. */
   env(): Env;
   /** `source` is asked each time, with the environment so far, and returns the variables that it sets. */
   extendEnv(source: (env: Env) => Env): void;
@@ -32,39 +41,48 @@ export interface Family {
   close(): void;
 }
 
-export function createFamily(host: Host): Family {
+export function createFamily(host: Host, trust: Trust = createTrust(host)): Family {
   let project = projectAt(host.cwd);
   let main: ExtensionContext | undefined;
   let sessionId = "unstarted";
   const envSources: ((env: Env) => Env)[] = [];
-
+  let stored: string | undefined;
   const dialogs = createDialogs(() => main, host.env);
-  const folder = (): string => join(host.paths.state, "projects", projectSlug(project.root), "sessions", sessionId);
 
   function warn(message: string): void {
     if (main?.hasUI) main.ui.notify(plainText(message), "warning");
     else process.stderr.write(`onecode: ${plainText(message)}\n`);
   }
 
+  const settings = createSettings(host, {
+    project: () => project,
+    trust,
+    onFinding: ({ message, fix }) => warn(`${message} ${fix}`),
+  });
+  const folder = (): string => join(stored ?? projectFolder(host, project), "sessions", sessionId);
+
   return {
     host,
-    settings: createSettings(host, {
-      project: () => project,
-      isTrusted: () => false,
-      onFinding: ({ message, fix }) => warn(`${message} ${fix}`),
-    }),
+    settings,
+    trust,
+    isTrusted: (item) => trust.isTrusted(project, item),
     dialogs,
     project: () => project,
     mainContext: () => main,
     folder,
     jobs: createJobs(folder),
-    env: () => envSources.reduce((env, source) => Object.assign(env, source(env)), { ...host.env }),
+    scratchFolder: () => join(folder(), "scratch"),
+    planFile: () => join(host.paths.state, "plans", `${sessionId}.md`),
+    env: () =>
+      envSources.reduce((env, source) => Object.assign(env, source(env)), { ...host.env, ...settingsEnv(settings) }),
     extendEnv: (source) => void envSources.push(source),
     warn,
     open(ctx) {
       main = ctx;
-      sessionId = ctx.sessionManager.getSessionId();
+      // The id becomes part of paths that need no approval, and an imported session file can hold any.
+      sessionId = ctx.sessionManager.getSessionId().replace(/[^\w-]/g, "_");
       if (ctx.cwd !== project.cwd) project = projectAt(ctx.cwd);
+      stored = claimProjectFolder(host, project);
     },
     close() {
       dialogs.close();

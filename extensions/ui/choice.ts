@@ -5,8 +5,9 @@ import {
   getKeybindings,
   Input,
   type Keybinding,
+  type KeyId,
+  matchesKey,
   parseKey,
-  type TUI,
   type TuiMouseEvent,
   type TuiMouseEventResult,
 } from "@earendil-works/pi-tui";
@@ -42,7 +43,15 @@ export interface ChoiceSpec<V> extends Pick<Dialog<Chosen<V>>, "kind" | "asker" 
   /** What Esc answers, and its hint. */
   readonly cancel: { readonly value: V; readonly hint: string };
   /** One more key. The body is drawn afresh after it has run; `run` must not reject. */
-  readonly action?: { readonly key: Keybinding; readonly hint: string; run(tui: TUI): Promise<void> };
+  readonly action?: {
+    readonly key: Keybinding;
+    readonly hint: string;
+    run(host: DialogHost<Chosen<V>>, key: string): Promise<void>;
+  };
+  /** An answer that has a key and a hint, but no row. Only in the terminal. */
+  readonly shortcut?: { readonly key: KeyId; readonly hint: string; readonly value: V };
+  /** Hears the user's answer before the next dialog in the queue is reconsidered. */
+  onAnswer?(chosen: Chosen<V>): void;
 }
 
 /** The least of a long body that stays in view, with the pager's own row. */
@@ -51,13 +60,17 @@ const MIN_BODY_ROWS = 4;
 /** A question with numbered answers, for `family.dialogs.ask`. */
 export function choiceDialog<V>(spec: ChoiceSpec<V>): Dialog<Chosen<V>> {
   const { kind, asker, signal, reconsider } = spec;
+  const heard = (chosen: Chosen<V>): Chosen<V> => {
+    if (!signal?.aborted) spec.onAnswer?.(chosen);
+    return chosen;
+  };
   return {
     kind,
     asker,
     signal,
     reconsider,
-    component: (host) => new ChoiceView(spec, host),
-    overRpc: (ui, abort) => chooseBySelect(spec, ui, abort),
+    component: (host) => new ChoiceView(spec, { ...host, done: (chosen) => host.done(heard(chosen)) }),
+    overRpc: async (ui, abort) => heard(await chooseBySelect(spec, ui, abort)),
   };
 }
 
@@ -150,7 +163,7 @@ class ChoiceView<V> implements Component, Focusable {
   }
 
   private hints(): Hint[] {
-    const { choices, action, cancel } = this.spec;
+    const { choices, action, shortcut, cancel } = this.spec;
     const leave = keyLabel("tui.select.cancel");
     if (this.typing) {
       return [
@@ -159,21 +172,23 @@ class ChoiceView<V> implements Component, Focusable {
       ];
     }
     const extra: Hint[] = action ? [[keyLabel(action.key), action.hint]] : [];
+    if (shortcut) extra.push([shortcut.key, shortcut.hint]);
     const move = keyLabel("tui.select.up") + keyLabel("tui.select.down");
     return [[`1-${choices.length}`, "choose"], ...extra, [move, "move"], [leave, cancel.hint]];
   }
 
   private navigate(data: string): void {
     const keys = getKeybindings();
-    const { choices, action, cancel } = this.spec;
+    const { choices, action, shortcut, cancel } = this.spec;
     const digit = (parseKey(data) ?? data).normalize("NFKC");
     if (/^[1-9]$/.test(digit)) this.choose(Number(digit) - 1);
     else if (keys.matches(data, "tui.select.confirm")) this.choose(this.cursor);
     else if (keys.matches(data, "tui.select.cancel")) this.host.done({ value: cancel.value, feedback: this.typed() });
     else if (keys.matches(data, "tui.select.down")) this.cursor = Math.min(choices.length - 1, this.cursor + 1);
     else if (keys.matches(data, "tui.select.up")) this.cursor = Math.max(0, this.cursor - 1);
+    else if (shortcut && matchesKey(data, shortcut.key)) this.host.done({ value: shortcut.value });
     else if (action && keys.matches(data, action.key)) {
-      void action.run(this.host.tui).then(() => {
+      void action.run(this.host, data).then(() => {
         this.invalidate();
         this.host.tui.requestRender();
       });

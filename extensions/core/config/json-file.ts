@@ -31,6 +31,11 @@ export function readJsonFile(file: string): JsonFile {
   }
 }
 
+/** The value at a dotted key, such as `permissions.allow`. */
+export function valueAt(values: unknown, key: string): unknown {
+  return key.split(".").reduce((at, part) => (isObject(at) && Object.hasOwn(at, part) ? at[part] : undefined), values);
+}
+
 /** Sets the value at `path`, or removes it when `value` is undefined. */
 export interface JsonEdit {
   path: (string | number)[];
@@ -50,6 +55,8 @@ export async function updateJsonFile(file: string, edit: (current: JsonObject) =
   const release = await lockfile.lock(file, {
     realpath: false,
     stale: 5000,
+    // The default throws from a timer, which would end the process. The rename below is atomic regardless.
+    onCompromised: () => undefined,
     retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
   });
   try {

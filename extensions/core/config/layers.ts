@@ -1,49 +1,121 @@
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { errorCode, errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
-import { projectSlug } from "#core/paths";
+import { expandHome, followLinks } from "#core/paths";
 import type { Project } from "#core/project";
-import { readJsonFile } from "./json-file.ts";
+import { type JsonFile, parseJsonObject, readJsonFile } from "./json-file.ts";
+import { projectFolder } from "./project-folder.ts";
 
 /** Where a layer comes from. The first three names without a prefix are Claude Code's own. */
 export type LayerSource = "user" | "project" | "local" | "managed" | "flag" | `onecode-${"user" | "project" | "local"}`;
 
 export interface Layer {
   readonly source: LayerSource;
+  /** An absolute path, or `--settings` for JSON given on the command line. */
   readonly file: string;
+  /** Where `/x` starts in this layer's path rules. */
+  readonly anchor: string;
   /** Whether the file comes with the project, so that someone other than the user may have written it. */
   readonly shipped: boolean;
   readonly values: JsonObject;
+  readonly text: string;
   /** Why the file could not be read. Its `values` are then empty. */
   readonly broken?: string;
 }
 
+type Place = Pick<Layer, "source" | "file" | "anchor">;
+
 /** The two settings files that onecode writes: for every project, and for this one. */
 export function ownSettingsFiles(host: Host, project: Project): { user: string; local: string } {
-  return {
-    user: join(host.paths.state, "settings.json"),
-    local: join(host.paths.state, "projects", projectSlug(project.root), "settings.json"),
-  };
+  return { user: join(host.paths.state, "settings.json"), local: join(projectFolder(host, project), "settings.json") };
+}
+
+/** Whether layers from this source lie inside the project, whoever wrote them. */
+export function isInProject(source: LayerSource): boolean {
+  return source === "project" || source === "local" || source === "onecode-project";
 }
 
 /** Reads the settings files that exist, the one that wins first. */
 export function loadLayers(host: Host, project: Project): Layer[] {
   const own = ownSettingsFiles(host, project);
-  const files: [LayerSource, string, boolean][] = [
-    ["managed", join(host.paths.managed, "managed-settings.json"), false],
-    ["onecode-local", own.local, false],
-    ["onecode-project", join(project.root, ".onecode", "settings.json"), true],
-    ["local", join(project.root, ".claude", "settings.local.json"), true],
-    ["project", join(project.root, ".claude", "settings.json"), true],
-    ["onecode-user", own.user, false],
-    ["user", join(host.paths.claude, "settings.json"), false],
+  const { claude, state } = host.paths;
+  const user: Place[] = [
+    { source: "onecode-user", file: own.user, anchor: state },
+    { source: "user", file: join(claude, "settings.json"), anchor: claude },
   ];
-  return files.flatMap(([source, file, shipped], index): Layer[] => {
-    // In the home folder the project's files are the user's.
-    if (files.some(([, other], later) => later > index && other === file)) return [];
-    const read = readJsonFile(file);
-    if (read.status === "missing") return [];
-    const layer = { source, file, shipped };
-    return [read.status === "ok" ? { ...layer, values: read.value } : { ...layer, values: {}, broken: read.problem }];
-  });
+  const inProject = [...new Set([project.cwd, project.root])].flatMap((folder): Place[] => [
+    { source: "onecode-project", file: join(folder, ".onecode", "settings.json"), anchor: folder },
+    { source: "local", file: join(folder, ".claude", "settings.local.json"), anchor: project.cwd },
+    { source: "project", file: join(folder, ".claude", "settings.json"), anchor: folder },
+  ]);
+  const selected = (places: Place[]): Layer[] =>
+    places
+      .filter(({ source }) => host.options.settingSources?.some((name) => source.endsWith(name)) ?? true)
+      .flatMap((place) => toLayer(place, readJsonFile(place.file)));
+  // In the home folder the project's files are the user's.
+  const isUsers = ({ file }: Layer): boolean => user.some((place) => followLinks(place.file) === followLinks(file));
+  return [
+    ...managedLayers(host, project),
+    ...flagLayer(host),
+    ...selected([{ source: "onecode-local", file: own.local, anchor: project.root }]),
+    ...selected(inProject).filter((layer) => !isUsers(layer)),
+    ...selected(user),
+  ];
+}
+
+/** `file:line` of the value at `path`, for a message. */
+export function locate({ file, text }: Layer, path: (string | number)[]): string {
+  const tree = parseTree(text);
+  const node = tree && findNodeAtLocation(tree, path);
+  return node ? `${file}:${text.slice(0, node.offset).split("\n").length}` : file;
+}
+
+/** The stand-in folder counts only where no administrator has spoken, so it can loosen and replace nothing. */
+function managedLayers(host: Host, project: Project): Layer[] {
+  const real = managedIn(host.paths.managed, project.root);
+  const standIn = host.env.ONECODE_MANAGED_SETTINGS_DIR;
+  return real.length === 0 && standIn ? managedIn(resolve(host.cwd, standIn), project.root) : real;
+}
+
+function managedIn(folder: string, anchor: string): Layer[] {
+  const read = (file: string): Layer[] => toLayer({ source: "managed", file, anchor }, readJsonFile(file));
+  const dropIns = join(folder, "managed-settings.d");
+  const main = read(join(folder, "managed-settings.json"));
+  try {
+    const names = readdirSync(dropIns).filter((name) => /^[^.].*\.json$/.test(name));
+    return [
+      ...names
+        .sort()
+        .reverse()
+        .flatMap((name) => read(join(dropIns, name))),
+      ...main,
+    ];
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return main;
+    const unreadable: JsonFile = { status: "broken", problem: errorMessage(error) };
+    return [...toLayer({ source: "managed", file: dropIns, anchor }, unreadable), ...main];
+  }
+}
+
+function flagLayer({ options: { settings }, cwd, paths }: Host): Layer[] {
+  if (settings === undefined) return [];
+  if (settings.trimStart().startsWith("{")) {
+    return toLayer({ source: "flag", file: "--settings", anchor: cwd }, parseJsonObject(settings));
+  }
+  const file = resolve(cwd, expandHome(settings, paths.home));
+  const read = readJsonFile(file);
+  return toLayer(
+    { source: "flag", file, anchor: dirname(file) },
+    read.status === "missing" ? { status: "broken", problem: "--settings names it, but it does not exist" } : read,
+  );
+}
+
+function toLayer(place: Place, read: JsonFile): Layer[] {
+  if (read.status === "missing") return [];
+  const layer = { ...place, shipped: isInProject(place.source) };
+  if (read.status === "broken") return [{ ...layer, values: {}, text: "", broken: read.problem }];
+  return [{ ...layer, values: read.value, text: read.text }];
 }

@@ -1,15 +1,18 @@
 import type { Static, TSchema } from "typebox";
 import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
-import { isObject } from "#core/json";
 import type { Project } from "#core/project";
 import { check } from "#core/schema";
-import { type Layer, loadLayers } from "./layers.ts";
+import { valueAt } from "./json-file.ts";
+import { isInProject, type Layer, loadLayers, locate } from "./layers.ts";
+import { createTrust, settingItem, type Trust } from "./trust.ts";
+import { isUntracked } from "./untracked.ts";
 
 /**
  * Which layers may set a key.
- * - `trusted`: the user's, and the project's once it is trusted.
- * - `user`: never a file that comes with the project.
+ * - `trusted`: the user's, and the project's once that value is trusted. Every key of `.onecode/` is offered for
+ *   trust; a key of `.claude/` only if a `TrustSource` lists it.
+ * - `user`: never a file inside the project.
  * - `any`: every layer. Only for values that tighten, such as deny rules.
  */
 export type Reach = "trusted" | "user" | "any";
@@ -39,34 +42,49 @@ export interface Settings {
   /** What is wrong with the files, and with the keys read so far. */
   findings(): Finding[];
   reload(): void;
+  /** Asks git whether a local settings file is the user's own. Until then it counts as one that came with the project. */
+  settleOwnership(): Promise<void>;
 }
 
 export interface SettingsSources {
   project(): Project;
-  /** Whether the user has trusted what a shipped layer switches on. */
-  isTrusted(layer: Layer): boolean;
+  readonly trust: Trust;
   /** Called once for each invalid value. */
   onFinding?(finding: Finding): void;
 }
 
 export function createSettings(host: Host, sources: SettingsSources): Settings {
   let loaded: { project: Project; layers: Layer[] } | undefined;
+  let untracked = new Set<string>();
   const invalid = new Map<string, Finding>();
 
   function layers(): Layer[] {
     const project = sources.project();
-    if (loaded?.project !== project) loaded = { project, layers: loadLayers(host, project) };
+    if (loaded?.project !== project) {
+      const owned = (layer: Layer): Layer => (untracked.has(layer.file) ? { ...layer, shipped: false } : layer);
+      loaded = { project, layers: loadLayers(host, project).map(owned) };
+    }
     return loaded.layers;
   }
 
-  function all<S extends TSchema>({ key, schema, reach = "trusted" }: Setting<S>): Sourced<Static<S>>[] {
+  function reaches({ key, reach = "trusted" }: Setting, layer: Layer): boolean {
+    if (reach === "any") return true;
+    if (reach === "user") return !isInProject(layer.source);
+    // An approval of `askUser` covers `askUser.drafts.enabled`.
+    const keys = key.split(".").map((_, index, parts) => parts.slice(0, parts.length - index).join("."));
+    return (
+      !layer.shipped || keys.some((outer) => sources.trust.isTrusted(sources.project(), settingItem(layer, outer)))
+    );
+  }
+
+  function all<S extends TSchema>(setting: Setting<S>): Sourced<Static<S>>[] {
+    const { key, schema } = setting;
     return layers().flatMap((layer) => {
       const value = valueAt(layer.values, key);
-      if (value === undefined || value === null) return [];
-      if (layer.shipped && reach !== "any" && (reach === "user" || !sources.isTrusted(layer))) return [];
+      if (value === undefined || value === null || !reaches(setting, layer)) return [];
       const checked = check(schema, value);
       if (checked.ok) return [{ value: checked.value, layer }];
-      const message = `"${key}" in ${layer.file} is ignored: ${checked.problem}.`;
+      const message = `"${key}" in ${locate(layer, key.split("."))} is ignored: ${checked.problem}.`;
       if (!invalid.has(message)) {
         const finding: Finding = { level: "warning", area: "settings", message, fix: "Correct or remove that key." };
         invalid.set(message, finding);
@@ -84,11 +102,21 @@ export function createSettings(host: Host, sources: SettingsSources): Settings {
     reload() {
       loaded = undefined;
     },
+    async settleOwnership() {
+      const local = layers().filter(({ source }) => source === "local");
+      if (local.length === 0) return;
+      const own = await Promise.all(local.map(({ file }) => isUntracked(host, sources.project(), file)));
+      untracked = new Set(local.filter((_, index) => own[index]).map(({ file }) => file));
+      loaded = undefined;
+    },
   };
 }
 
-function valueAt(values: unknown, key: string): unknown {
-  return key.split(".").reduce((value, part) => (isObject(value) ? value[part] : undefined), values);
+/** The settings as a session in this project would start with them, for code that runs without one. */
+export async function openSettings(host: Host, project: Project, trust = createTrust(host)): Promise<Settings> {
+  const settings = createSettings(host, { project: () => project, trust });
+  await settings.settleOwnership();
+  return settings;
 }
 
 function brokenFile({ file, broken }: Layer): Finding[] {
