@@ -4,6 +4,8 @@ import { createFamily } from "#core/family";
 import type { Host } from "#core/host";
 import { installPipeline } from "#core/pipeline";
 import type { Profile } from "#core/session";
+import { installFiles } from "./files/index.ts";
+import { installNotebook, notebookView } from "./notebook/index.ts";
 import { installPermissions } from "./permissions/index.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installShells } from "./shells/index.ts";
@@ -21,8 +23,10 @@ export function compose(host: Host): ExtensionFactory {
       installPrompt(core);
       const shells = installShells(core);
       const permissions = installPermissions(core);
+      const files = installFiles(core, { isHidden: () => false, view: notebookView });
+      installNotebook(files.addChangeTool);
       installPipeline(core, {
-        guards: [],
+        guards: [files.guard],
         authorize: permissions.authorize,
         before: [shells.pin],
         after: [],

@@ -1,0 +1,129 @@
+import { hash, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { formatSize } from "@earendil-works/pi-coding-agent";
+import { errorCode, errorMessage } from "#core/errors";
+
+// Everything here is synchronous, so that no other session of this process gets between a check and a write.
+
+const MAX_FILE_BYTES = 50 * 1024 * 1024;
+
+export interface Snapshot {
+  readonly bytes: Buffer;
+  readonly hash: string;
+  readonly stats: fs.Stats;
+}
+
+export function hashOf(bytes: Buffer): string {
+  return hash("sha256", bytes);
+}
+
+/** Undefined when nothing is there. */
+export function statOf(path: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Throws unless this is a regular file of a size that the tools take. Opening a pipe or a device could hang. */
+export function assertOrdinary(path: string, stats: fs.Stats): void {
+  if (stats.isDirectory()) throw new Error(`${path} is a directory. Name a file in it, or list it with ls.`);
+  if (!stats.isFile()) throw new Error(`${path} is not a regular file but a pipe, socket or device.`);
+  if (stats.size <= MAX_FILE_BYTES) return;
+  throw new Error(
+    `${path} is ${formatSize(stats.size)}, over the limit of 50 MB. Use grep, or head, tail or sed in bash.`,
+  );
+}
+
+/** Reads the file at a path that has no links in it. Undefined when there is none. */
+export function snapshot(real: string): Snapshot | undefined {
+  const found = statOf(real);
+  if (!found) return undefined;
+  assertOrdinary(real, found);
+  const fd = fs.openSync(real, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+  try {
+    const stats = fs.fstatSync(fd);
+    assertOrdinary(real, stats);
+    const bytes = fs.readFileSync(fd);
+    return { bytes, hash: hashOf(bytes), stats };
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Goes by the mode too, since root may write anything. */
+export function isReadOnly(real: string, stats: fs.Stats): boolean {
+  try {
+    fs.accessSync(real, fs.constants.W_OK);
+    return (stats.mode & 0o222) === 0;
+  } catch {
+    return true;
+  }
+}
+
+/** Leaves the file whole, old or new. `backups` is a folder for the old bytes while a file is written in place. */
+export function save(real: string, bytes: Buffer, old: Snapshot | undefined, backups: string): void {
+  if (old && old.stats.nlink > 1) {
+    overwrite(real, bytes, old.bytes, backups);
+    return;
+  }
+  try {
+    replace(real, bytes, old?.stats);
+  } catch (error) {
+    // A folder that takes no new files, another user's file, or a file that is a mount point.
+    const cannotReplace = ["EACCES", "EPERM", "EBUSY", "EROFS", "EINVAL", "ENOTSUP"].includes(errorCode(error) ?? "");
+    if (!old || !cannotReplace) throw unchanged(real, error);
+    overwrite(real, bytes, old.bytes, backups);
+  }
+}
+
+// Not write-file-atomic: it takes a short write, as on a full disk, for a whole one.
+function replace(real: string, bytes: Buffer, old: fs.Stats | undefined): void {
+  if (!old) fs.mkdirSync(dirname(real), { recursive: true });
+  const temporary = join(dirname(real), `.onecode-${randomUUID().slice(0, 8)}.tmp`);
+  try {
+    fs.writeFileSync(temporary, bytes, { flag: "wx", mode: old ? 0o600 : 0o666 });
+    if (old) {
+      fs.chownSync(temporary, old.uid, old.gid);
+      fs.chmodSync(temporary, old.mode & 0o7777);
+    }
+    fs.renameSync(temporary, real);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** Keeps the inode. That cannot be atomic, so a copy of the old bytes exists until the new ones are in. */
+function overwrite(real: string, bytes: Buffer, old: Buffer, backups: string): void {
+  const backup = join(backups, `backup-${randomUUID().slice(0, 8)}`);
+  const put = (content: Buffer): void => {
+    fs.writeFileSync(real, content, { flag: "r+" });
+    fs.truncateSync(real, content.length);
+  };
+  try {
+    fs.mkdirSync(backups, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(backup, old, { mode: 0o600 });
+  } catch (error) {
+    fs.rmSync(backup, { force: true });
+    throw unchanged(real, error);
+  }
+  try {
+    put(bytes);
+  } catch (error) {
+    try {
+      put(old);
+    } catch {
+      throw new Error(`${real} could not be written (${errorMessage(error)}). Its old content is in ${backup}.`);
+    }
+    fs.rmSync(backup);
+    throw unchanged(real, error);
+  }
+  fs.rmSync(backup);
+}
+
+function unchanged(real: string, cause: unknown): Error {
+  return new Error(`${real} could not be written (${errorMessage(cause)}). It is as it was.`);
+}

@@ -1,0 +1,29 @@
+import type { SearchDetails } from "#core/file-tools";
+import { PAGE_BYTES } from "./page.ts";
+
+export interface Listing {
+  readonly unit: SearchDetails["unit"];
+  readonly offset?: number;
+  /** Zero for as many as fit. */
+  readonly limit: number;
+  readonly none: string;
+  readonly warning?: string;
+}
+
+/** One page of results, with the offset of the next. */
+export function listResults(
+  rows: readonly string[],
+  { unit, offset = 0, limit, none, warning }: Listing,
+): { text: string; details: SearchDetails } {
+  let room = PAGE_BYTES;
+  const shown = rows.slice(offset, limit ? offset + limit : undefined).filter((row) => {
+    room -= Buffer.byteLength(row) + 1;
+    return room >= 0;
+  });
+  const next = offset + shown.length;
+  const more = next < rows.length;
+  const notes = [more && `There are more ${unit}. Use offset=${next} to continue, or narrow the search.`, warning];
+  const note = notes.filter(Boolean).join(" ");
+  const body = shown.join("\n") || (rows.length > 0 ? `Offset ${offset} is past the last of ${rows.length}.` : none);
+  return { text: note ? `${body}\n\n[${note}]` : body, details: { version: 1, count: shown.length, unit, more } };
+}

@@ -1,0 +1,83 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import {
+  createReadToolDefinition,
+  detectSupportedImageMimeTypeFromFile,
+  formatSize,
+} from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import type { ReadDetails } from "#core/file-tools";
+import { type Tool, textResult } from "#core/tool";
+import { snapshot, statOf } from "./disk.ts";
+import { toDocument } from "./document.ts";
+import { UTF8 } from "./encodings.ts";
+import { pageOf } from "./page.ts";
+import { pathSubject, type Workspace } from "./workspace.ts";
+
+const parameters = Type.Object({
+  path: Type.String(),
+  offset: Type.Optional(Type.Integer({ description: "First line, from 1; negative counts from the end" })),
+  limit: Type.Optional(Type.Integer({ description: "Number of lines" })),
+  column: Type.Optional(Type.Integer({ description: "Only to continue a cut line" })),
+});
+
+export function createReadTool({ core, known, view, target }: Workspace): Tool<typeof parameters, ReadDetails> {
+  return {
+    name: "read",
+    label: "Read",
+    description: "Read a text file (up to 2000 lines or 50 KB a call), an image or a notebook. Use it instead of cat.",
+    parameters,
+    normalize: (input) => ({ ...input, path: asSpelledOnDisk(core.session.resolve(input.path)) }),
+    access: ({ path }) => [{ kind: "read", path }],
+    subject: (input) => pathSubject(core, input),
+    async execute(id, input, signal, _onUpdate, ctx) {
+      const { path } = input;
+      const real = target(id, path);
+      const found = snapshot(real);
+      if (!found) throw new Error(`${path} does not exist. The working directory is ${core.session.cwd()}.`);
+      const { bytes, hash } = found;
+      const file = { path, real, hash };
+      const common = { version: 1, file, size: bytes.length } as const;
+
+      const document = toDocument(bytes);
+      if (document) {
+        const rendered = view.render(path, document.text);
+        const { text, lines, note } = pageOf(rendered ?? document.text, input);
+        known.record(file, document.text);
+        const notes = [note, document.encoding !== UTF8 && `The file is in ${document.encoding.name}.`].filter(Boolean);
+        const kind = rendered === undefined ? "text" : "view";
+        const shown = notes.length > 0 ? `${text}${text && "\n\n"}[${notes.join(" ")}]` : text;
+        return textResult(shown, { ...common, kind, lines, whole: text === document.text });
+      }
+
+      known.record(file, undefined);
+      const mimeType = await detectSupportedImageMimeTypeFromFile(real);
+      if (!mimeType) {
+        const text = `[A binary file of ${formatSize(bytes.length)}. Inspect it with a program for its format in bash.]`;
+        return textResult(text, { ...common, kind: "binary" });
+      }
+      const piRead = createReadToolDefinition(core.session.cwd(), {
+        operations: { readFile: async () => bytes, access: async () => {}, detectImageMimeType: async () => mimeType },
+      });
+      const { content, details } = await piRead.execute(id, { path: real }, signal, undefined, ctx);
+      return { content, details: { ...details, ...common, kind: "image" } };
+    },
+  };
+}
+
+/** macOS names screenshots with a narrow space, curly apostrophes and decomposed accents, which models retype plainly. */
+function asSpelledOnDisk(path: string): string {
+  const plain = (name: string): string =>
+    name
+      .normalize("NFC")
+      .replace(/[\u00a0\u202f]/g, " ")
+      .replaceAll("’", "'");
+  const name = basename(path);
+  if (/^[\w.-]*$/.test(name)) return path;
+  try {
+    if (statOf(path)) return path;
+    return join(dirname(path), readdirSync(dirname(path)).find((other) => plain(other) === plain(name)) ?? name);
+  } catch {
+    return path; // The read itself reports a folder that is missing or closed.
+  }
+}

@@ -1,0 +1,31 @@
+import type { Core } from "#core/core";
+import type { FileView } from "#core/file-tools";
+import { displayPath } from "#core/paths";
+import type { KnownFiles } from "./known-files.ts";
+
+export interface FilesOptions {
+  /** Whether the user's rules keep the model from reading a path unasked. Asked anew for each call. */
+  readonly isHidden: (path: string) => boolean;
+  readonly view: FileView;
+}
+
+/** What the file tools of one session share. */
+export interface Workspace extends FilesOptions {
+  readonly core: Core;
+  readonly known: KnownFiles;
+  /** Where a call's path leads. Throws if that is no longer where it led when the call was judged. */
+  target(callId: string, path: string): string;
+}
+
+export function shortPath({ session, host }: Core, path: string): string {
+  return displayPath(path, session.cwd(), host.paths.home);
+}
+
+/** The subject of a call whose input may be incomplete, or still have Claude Code's names. */
+export function pathSubject(core: Core, input: object): string | undefined {
+  const { path, file_path, notebook_path }: Record<string, unknown> = { ...input };
+  const given = path ?? file_path ?? notebook_path;
+  if (typeof given !== "string") return undefined;
+  // Half a file URL does not parse.
+  return given.startsWith("file:") ? given : shortPath(core, core.session.resolve(given));
+}
