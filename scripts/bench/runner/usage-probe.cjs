@@ -1,0 +1,16 @@
+// Preloaded into the program under measurement, to leave its CPU time and peak memory in its home folder.
+const fs = require("node:fs");
+
+/** @returns {number} Linux's `maxRSS` starts at the parent's size, which would hide a smaller process. */
+function peakKb() {
+  if (process.platform !== "linux") return process.resourceUsage().maxRSS;
+  return Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))?.[1]);
+}
+
+if (require("node:worker_threads").isMainThread) {
+  process.on("exit", () => {
+    const { user, system } = process.cpuUsage();
+    const usage = { cpuMs: (user + system) / 1000, peakMb: peakKb() / 1024 };
+    fs.writeFileSync(`${process.env.HOME}/usage.json`, JSON.stringify(usage));
+  });
+}
