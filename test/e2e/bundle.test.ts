@@ -1,0 +1,114 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import { beforeAll, expect, test } from "vitest";
+import { substitute } from "../../scripts/bundle/substitutions.mjs";
+import { call, say, setup, UNGATED } from "../support/index.ts";
+import { installedCommand } from "./installed.ts";
+
+const command: string[] = [];
+const bundle = () => join(dirname(fs.realpathSync(command[0] as string)), "../bundle");
+
+beforeAll(async () => void command.push(...(await installedCommand())), 300_000);
+
+test("every side file loads, and every one that the code names is there", () => {
+  const files = fs.globSync("**/*.cjs", { cwd: bundle() });
+  const isEntry = (file: string) => file === "main.cjs" || file.endsWith(".worker.cjs");
+  const code = files.filter(isEntry).map((file) => fs.readFileSync(join(bundle(), file), "utf8"));
+  const named = new Set([...code.join().matchAll(/require\("\.\/([^"]+\.cjs)"\)/g)].map((match) => match[1]));
+  const sides = files.filter((file) => !isEntry(file));
+  expect(named).toEqual(new Set(sides));
+  execFileSync(process.execPath, ["-e", sides.map((file) => `require("./${file}");`).join("")], { cwd: bundle() });
+});
+
+test("a user's own pi extension loads, with pi's modules and an ES module of its own", async () => {
+  const extension = `
+    import { VERSION, type ExtensionAPI } from "@earendil-works/pi-coding-agent";
+    import { Type } from "typebox";
+    import { greeting } from "../greeting.mjs";
+    export default (pi: ExtensionAPI) => pi.registerTool({
+      name: "greet", label: "greet", description: "Greets", parameters: Type.Object({}),
+      execute: async () => ({ content: [{ type: "text", text: greeting + VERSION }], details: {} }),
+    });`;
+  const t = await setup({
+    command,
+    args: UNGATED,
+    env: { PI_PACKAGE_DIR: "/the/users/own/pi" },
+    files: {
+      "~/.onecode/agent/extensions/greet.ts": extension,
+      "~/.onecode/agent/greeting.mjs": 'export const greeting = await Promise.resolve("hello from ");',
+    },
+    script: [call("greet", {}), call("greet", {}), say("Done.")],
+  });
+  expect(await t.print("Greet")).toMatchObject({ code: 0, stderr: "" });
+  expect(t.model.last.results.at(-1)?.text).toMatch(/^hello from \d+\.\d+\.\d+$/);
+});
+
+test("an image is resized, and a script runs in the codemode worker", async () => {
+  const row = Buffer.alloc(3000 * 3, 0x80);
+  const header = Buffer.alloc(54);
+  header.write("BM");
+  const fields = { 2: 54 + row.length * 4, 10: 54, 14: 40, 18: 3000, 22: 4, 26: (24 << 16) | 1 };
+  for (const [offset, value] of Object.entries(fields)) header.writeUInt32LE(value, Number(offset));
+  const t = await setup({
+    command,
+    args: [...UNGATED, "--tools", "read,codemode"],
+    files: { "wide.bmp": Buffer.concat([header, row, row, row, row]) },
+    script: [call("read", { path: "wide.bmp" }), call("codemode", { code: "return 6 * 7" }), say("Done.")],
+  });
+  expect(await t.print("Look")).toMatchObject({ code: 0, stderr: "" });
+  expect(t.model.last.results.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/3000x4.*2000x3/),
+    expect.stringContaining("42"),
+  ]);
+});
+
+test("the terminal completes @ paths without fd, draws diagrams, and does not offer Google AI Ultra", async () => {
+  const t = await setup({
+    command,
+    git: true,
+    files: { "src/deep/parser.ts": "", "out/parser.js": "", ".gitignore": "out\n" },
+    script: [say("```mermaid\ngraph LR\n  A[Left] --> B[Right]\n```")],
+  });
+  const terminal = await t.terminal();
+  await terminal.submit("Draw");
+  await terminal.waitFor(/│ *Left *[│├]/);
+  await terminal.type("@pars");
+  await terminal.waitFor("src/deep/parser.ts");
+  expect(terminal.screen()).not.toMatch(/parser\.js|not found/);
+  await terminal.press("escape", "ctrl+u");
+  await terminal.submit("/login google-ai-ultra");
+  await terminal.settled();
+  expect(terminal.screen()).not.toContain("Google AI Ultra");
+  expect(fs.readFileSync(join(bundle(), "main.cjs"), "utf8").includes("apps.googleusercontent.com")).toBe(false);
+});
+
+test("a code cache taken before any request is replaced after one, and a damaged one is harmless", async () => {
+  const root = join((await setup()).root, "onecode");
+  const filter = (file: string) => !/code-cache|node_modules\/@vscode/.test(file);
+  fs.cpSync(dirname(bundle()), root, { recursive: true, filter });
+  const copy = await setup({ command: [join(root, "bin/onecode.cjs")], script: [say("One."), say("Two.")] });
+  const caches = () => fs.globSync(join(root, "bundle/code-cache/main-*"));
+
+  await copy.run(["--help"]);
+  expect(caches()).toEqual([expect.stringMatching(/provisional$/)]);
+  await copy.print("Go");
+  expect(caches()).toEqual([expect.stringMatching(/print$/)]);
+  const [cache = ""] = caches();
+  fs.truncateSync(cache, 1000);
+  expect(await copy.print("Go")).toMatchObject({ code: 0, stdout: "Two.\n" });
+  expect(fs.statSync(cache).size).toBeGreaterThan(1000);
+});
+
+test.for([
+  ["text that is gone", "main.js", "absent", "has 0 matches"],
+  ["text that repeats", "main.js", "1", "has 2 matches"],
+  ["a file that is gone", "other.js", "1", "is no longer bundled"],
+] as const)("a substitution for %s fails the build", async ([, file, find, message]) => {
+  const t = await setup({ files: { "main.js": "console.log(1, 1);" } });
+  const plugins = [substitute([{ file: t.path(file), find, put: "2" }])];
+  await expect(build({ entryPoints: [t.path("main.js")], write: false, logLevel: "silent", plugins })).rejects.toThrow(
+    message,
+  );
+});
