@@ -36,9 +36,9 @@ afterAll(async () => {
 async function expectWorking(options: WorkspaceOptions): Promise<string[]> {
   const command = 'pwd; "${PATH##*:}/rg" --count needle a.txt';
   const script = [call("bash", { command }), say("Done.")];
-  const t = await createWorkspace({ files: { "a.txt": "needle\n" }, script, args: UNGATED, ...options });
+  const t = await createWorkspace({ files: { "a.txt": "needle\n" }, script, ...options });
   try {
-    const result = await t.print("Search");
+    const result = await t.print("Search", { args: UNGATED });
     expect(result, result.stderr).toMatchObject({ code: 0, stdout: "Done.\n" });
     expect(t.model.last.results[0]?.text.trim()).toBe(`${t.project}\n1`);
     expect((await t.run(["--version"])).stdout).toBe(VERSION);
