@@ -23,7 +23,7 @@ export function createCore(pi: ExtensionAPI, family: Family, profile: Profile): 
     family,
     profile,
     session: createSession(pi, family, profile),
-    tools: createTools(pi, family.folder),
+    tools: createTools(pi),
     notices: createNotices(pi, family.warn),
   };
 }

@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "./errors.ts";
 import { isObject } from "./json.ts";
 
@@ -15,7 +15,10 @@ export interface NoticeDetails {
 }
 
 export interface NoticeOptions {
-  /** Starts a turn when the session is idle. After an interrupt it waits for the user's next prompt instead. */
+  /**
+   * Starts a turn when the session is idle. It waits for the next prompt instead after an interrupt, and in pi's print
+   * and JSON modes, where another turn would displace the answer. If the session ends first, it is stored for a resume.
+   */
   readonly wake?: boolean;
   /** One line that tells the user about it. */
   readonly summary?: string;
@@ -32,21 +35,29 @@ export interface Notices {
   add(text: string, options?: NoticeOptions): void;
   /** Asks `source` for news at each delivery. */
   poll(source: (ctx: ExtensionContext) => Text): void;
-  /** Stated with the first prompt and again after each compaction. Not repeated on resume. */
+  /** Stated with the first prompt and again after each compaction. Not repeated on resume, unless it was silent. */
   standing(topic: string, source: Standing): void;
 }
 
 /** Notices that arrive this close together start one turn. */
 const MERGE_MS = 200;
 
+interface Part extends NoticeOptions {
+  readonly text: string | undefined;
+  readonly topic?: string;
+}
+
 export function createNotices(pi: ExtensionAPI, warn: (message: string) => void): Notices {
   const standing = new Map<string, Standing>();
+  /** Standing topics that had nothing to say, and so left no trace in the branch. */
+  const silent = new Set<string>();
   const polled: ((ctx: ExtensionContext) => Text)[] = [];
-  const pending: (NoticeOptions & { text: string })[] = [];
-  let state: "idle" | "running" | "interrupted" | "closed" = "idle";
+  const pending: Part[] = [];
   let unansweredCalls = 0;
-  let requestFollows = false;
-  let wakeTimer: NodeJS.Timeout | undefined;
+  let betweenTurns = false;
+  let compacted = false;
+
+  const wakeSoon = createWaker(pi, pending);
 
   async function ask(source: () => Text): Promise<string | undefined> {
     try {
@@ -57,68 +68,55 @@ export function createNotices(pi: ExtensionAPI, warn: (message: string) => void)
     }
   }
 
+  function dueTopics(ctx: ExtensionContext): Promise<Part[]> {
+    const { notices, occasion } = sinceCompaction(ctx);
+    const stated = new Set(notices.flatMap(({ details }) => (isObject(details) ? details.topics : [])));
+    const due = [...standing].filter(([topic]) => !stated.has(topic) && !silent.has(topic));
+    return Promise.all(
+      due.map(async ([topic, source]) => {
+        const text = await ask(() => source(ctx, occasion));
+        if (!text) silent.add(topic);
+        return { topic, text };
+      }),
+    );
+  }
+
   /** Everything there is to say now, as one message. */
-  async function collect(ctx: ExtensionContext, withStanding: boolean) {
-    const texts: (string | undefined)[] = [];
-    const topics: string[] = [];
-    if (withStanding) {
-      const { stated, occasion } = statedTopics(ctx);
-      const due = [...standing].filter(([topic]) => !stated.has(topic));
-      topics.push(...due.map(([topic]) => topic));
-      texts.push(...(await Promise.all(due.map(([, source]) => ask(() => source(ctx, occasion))))));
-    }
-    for (const source of polled) texts.push(await ask(() => source(ctx)));
-    const added = pending.splice(0);
-    return toMessage([...texts, ...added.map(({ text }) => text)], topics, added);
+  async function collect(ctx: ExtensionContext, withStanding: boolean): Promise<NoticeMessage | undefined> {
+    const parts = withStanding ? await dueTopics(ctx) : [];
+    compacted = false;
+    for (const source of polled) parts.push({ text: await ask(() => source(ctx)) });
+    return toMessage([...parts, ...pending.splice(0)]);
   }
 
-  function wakeSoon(): void {
-    if (state !== "idle" || wakeTimer || !pending.some(({ wake }) => wake)) return;
-    wakeTimer = setTimeout(() => {
-      wakeTimer = undefined;
-      if (state !== "idle") return;
-      const added = pending.splice(0);
-      const texts = added.map(({ text }) => text);
-      const message = toMessage(texts, [], added);
-      if (message) pi.sendMessage(message, { triggerTurn: true });
-    }, MERGE_MS);
-  }
-
-  pi.on("before_agent_start", async (_event, ctx) => {
-    state = "running";
-    return { message: await collect(ctx, true) };
-  });
+  pi.on("before_agent_start", async (_event, ctx) => ({ message: await collect(ctx, true) }));
 
   // Not `turn_end`: pi rebuilds the whole context for each of its handlers, which slows long sessions.
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role === "assistant") {
       unansweredCalls = message.content.filter(({ type }) => type === "toolCall").length;
-      requestFollows = unansweredCalls > 0;
     } else if (message.role === "toolResult" && --unansweredCalls === 0 && !ctx.signal?.aborted) {
-      const notice = await collect(ctx, false);
+      betweenTurns = true;
+      const notice = await collect(ctx, compacted);
       if (notice) pi.sendMessage(notice, { triggerTurn: false });
     }
   });
+  const leaveGap = (): void => {
+    betweenTurns = false;
+  };
+  pi.on("turn_start", leaveGap);
+  pi.on("agent_end", leaveGap);
 
-  pi.on("agent_end", () => {
-    requestFollows = false;
-  });
-
-  // A compaction between runs is covered by the next `before_agent_start`.
+  // In mid-run only a steering message reaches the very next request. One that missed it would cost a turn of its own,
+  // and an interrupt drops it: so it is sent only where it is next in line, and holds only what can be said again.
   pi.on("session_compact", async ({ willRetry }, ctx) => {
-    const notice = (requestFollows || willRetry) && (await collect(ctx, true));
+    silent.clear();
+    compacted = true;
+    if (!(betweenTurns || willRetry) || ctx.hasPendingMessages()) return;
+    const notice = toMessage(await dueTopics(ctx));
     if (notice) pi.sendMessage(notice, { deliverAs: "steer" });
   });
-
-  pi.on("agent_settled", ({ aborted }) => {
-    if (state !== "closed") state = aborted ? "interrupted" : "idle";
-    wakeSoon();
-  });
-
-  pi.on("session_shutdown", () => {
-    state = "closed";
-    clearTimeout(wakeTimer);
-  });
+  pi.on("session_tree", () => silent.clear());
 
   return {
     add(text, options) {
@@ -130,23 +128,60 @@ export function createNotices(pi: ExtensionAPI, warn: (message: string) => void)
   };
 }
 
-/** The standing topics that the branch has stated since its last compaction. */
-function statedTopics(ctx: ExtensionContext): { stated: Set<unknown>; occasion: "start" | "compaction" } {
-  const stated = new Set<unknown>();
-  for (const entry of ctx.sessionManager.getBranch().toReversed()) {
-    if (entry.type === "compaction") return { stated, occasion: "compaction" };
-    if (entry.type !== "custom_message" || entry.customType !== NOTICE || !isObject(entry.details)) continue;
-    if (Array.isArray(entry.details.topics)) for (const topic of entry.details.topics) stated.add(topic);
+/** Starts a turn for what is in `pending` when that is due. Call the result after adding to it. */
+function createWaker(pi: ExtensionAPI, pending: Part[]): () => void {
+  let session: ExtensionContext | undefined;
+  let interrupted = false;
+  let timer: NodeJS.Timeout | undefined;
+  const isDue = (): boolean => session !== undefined && !interrupted && pending.some(({ wake }) => wake);
+
+  function wakeSoon(): void {
+    if (timer || !isDue()) return;
+    timer = setTimeout(() => {
+      timer = undefined;
+      // Not every busy spell ends with an event (a cancelled branch summary does not), so look again later.
+      if (!isDue() || !session?.isIdle()) return wakeSoon();
+      const message = toMessage(pending.splice(0));
+      if (message) pi.sendMessage(message, { triggerTurn: true });
+    }, MERGE_MS).unref();
   }
-  return { stated, occasion: "start" };
+
+  pi.on("session_start", (_event, ctx) => {
+    if (ctx.mode === "tui" || ctx.mode === "rpc") session = ctx;
+    wakeSoon();
+  });
+  pi.on("agent_settled", ({ aborted }) => {
+    interrupted = aborted;
+    wakeSoon();
+  });
+  pi.on("session_shutdown", () => {
+    session = undefined;
+    const unheard = toMessage(pending.splice(0).filter(({ wake }) => wake));
+    if (unheard) pi.sendMessage(unheard, { triggerTurn: false });
+  });
+  return wakeSoon;
 }
 
-function toMessage(texts: (string | undefined)[], topics: string[], added: NoticeOptions[]) {
-  const said = texts.filter((text) => text);
+type StoredNotice = Extract<SessionEntry, { type: "custom_message" }>;
+
+/** The notices on the branch since its last compaction, or since its start. */
+export function sinceCompaction(ctx: ExtensionContext): { notices: StoredNotice[]; occasion: "start" | "compaction" } {
+  const branch = ctx.sessionManager.getBranch();
+  const compaction = branch.findLastIndex(({ type }) => type === "compaction");
+  const isNotice = (entry: SessionEntry): entry is StoredNotice =>
+    entry.type === "custom_message" && entry.customType === NOTICE;
+  return { notices: branch.slice(compaction + 1).filter(isNotice), occasion: compaction < 0 ? "start" : "compaction" };
+}
+
+type NoticeMessage = Parameters<ExtensionAPI["sendMessage"]>[0];
+
+function toMessage(parts: readonly Part[]): NoticeMessage | undefined {
+  const said = parts.filter(({ text }) => text);
   if (said.length === 0) return undefined;
-  const summaries = added.flatMap(({ summary }) => summary ?? []);
-  const details: NoticeDetails = { version: 1, topics, summaries };
-  return { customType: NOTICE, content: frameNotice(said.join("\n\n")), display: summaries.length > 0, details };
+  const summaries = said.flatMap(({ summary }) => summary ?? []);
+  const details: NoticeDetails = { version: 1, topics: said.flatMap(({ topic }) => topic ?? []), summaries };
+  const content = frameNotice(said.map(({ text }) => text).join("\n\n"));
+  return { customType: NOTICE, content, display: summaries.length > 0, details };
 }
 
 /** Marks text as coming from onecode rather than the user. Text inside cannot close the frame. */

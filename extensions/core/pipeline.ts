@@ -3,6 +3,7 @@ import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil
 import type { Core } from "./core.ts";
 import { errorMessage } from "./errors.ts";
 import { deepFreeze, type JsonObject } from "./json.ts";
+import { spillContent, spillIfLong } from "./spill.ts";
 import type { Access, Tool } from "./tool.ts";
 
 /** A call as every step sees it: valid, normalized and frozen. */
@@ -58,13 +59,18 @@ export interface PipelineSteps {
   readonly after: readonly AfterStep[];
 }
 
+/** pi has extensions cut their output at our limit and then add a line about it, which is no reason to spill. */
+const FOREIGN_FOOTER_BYTES = 1024;
+
 export function refuse(reason: string): Refusal {
   return { kind: "refuse", reason };
 }
 
 /** The only `tool_call` and `tool_result` handlers. Any throw on the way to a call blocks it. */
 export function installPipeline(core: Core, steps: PipelineSteps): void {
-  const running = new Map<string, ToolCall>();
+  // By input object, which pi hands from call to result: some models give several calls the same id.
+  const approved = new WeakMap<object, ToolCall>();
+  const stopping = new Set<string>();
 
   async function clear(call: ToolCall, options: AuthorizeOptions): Promise<ToolCall | Refusal> {
     for (const guard of steps.guards) {
@@ -95,34 +101,48 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
   core.pi.on("tool_call", async (event, ctx) => {
     const admitted = await admit(event, ctx).catch((error) => refuse(`The call did not run: ${errorMessage(error)}`));
     if ("kind" in admitted) {
-      // With `ctx.abort()` at this point pi would replace the reason with its own words.
-      if (admitted.stopTurn) setImmediate(() => ctx.abort());
-      return { block: true, reason: admitted.reason, terminate: admitted.stopTurn };
+      if (admitted.stopTurn) stopping.add(event.toolCallId);
+      return {
+        block: true,
+        reason: await spillIfLong(admitted.reason, core.family.folder()),
+        terminate: admitted.stopTurn,
+      };
     }
     // pi runs the very object in the event, so freezing it keeps a later handler from changing what was approved.
     const input = event.input as JsonObject;
     for (const key of Object.keys(input)) delete input[key];
     Object.freeze(Object.assign(input, admitted.input));
-    running.set(admitted.id, admitted);
+    approved.set(input, admitted);
     return undefined;
   });
 
-  core.pi.on("tool_result", async ({ toolCallId, content, details, isError }) => {
-    const call = running.get(toolCallId);
-    if (!call) return undefined;
-    const original: Outcome = { content, details, isError };
-    let outcome = original;
-    for (const step of steps.after) {
-      try {
-        outcome = (await step(call, outcome)) ?? outcome;
-      } catch (error) {
-        core.family.warn(`A step after ${call.name} failed: ${errorMessage(error)}`);
-      }
-    }
-    return outcome === original ? undefined : outcome;
+  // Any earlier, and pi would replace the refusal's reason with its own words. No sibling call has started yet.
+  core.pi.on("tool_execution_end", ({ toolCallId }, ctx) => {
+    if (stopping.delete(toolCallId)) ctx.abort();
   });
 
-  core.pi.on("tool_execution_end", ({ toolCallId }) => void running.delete(toolCallId));
+  core.pi.on("tool_result", async ({ input, content, details, isError, structuredContent }) => {
+    const call = approved.get(input);
+    if (!call) return undefined;
+    const fitted = await spillContent(content, core.family.folder(), call.tool ? 0 : FOREIGN_FOOTER_BYTES);
+    const original: Outcome = { content: fitted, details, isError };
+    const outcome = await finish(core, steps.after, call, original);
+    if (outcome === original && fitted === content) return undefined;
+    return outcome.content === fitted ? { ...outcome, structuredContent } : outcome;
+  });
+}
+
+/** The call has run, so a step that throws must not cost the model its result. */
+async function finish(core: Core, steps: readonly AfterStep[], call: ToolCall, original: Outcome): Promise<Outcome> {
+  let outcome = original;
+  for (const step of steps) {
+    try {
+      outcome = (await step(call, outcome)) ?? outcome;
+    } catch (error) {
+      core.family.warn(`A step after ${call.name} failed: ${errorMessage(error)}`);
+    }
+  }
+  return outcome;
 }
 
 function describe(call: Omit<ToolCall, "input" | "accesses">, valid: JsonObject): ToolCall {

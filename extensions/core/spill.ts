@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "./errors.ts";
 
@@ -24,4 +25,14 @@ export async function spillIfLong(text: string, folder: string): Promise<string>
   const head = bytes.toString("utf8", 0, PREVIEW_BYTES).replace(/\ufffd$/, "");
   const tail = bytes.toString("utf8", size - PREVIEW_BYTES).replace(/^\ufffd+/, "");
   return `[The output is ${formatSize(size)}, so only its start and end are shown. ${where}]\n${head}\n[…]\n${tail}`;
+}
+
+type Content = (TextContent | ImageContent)[];
+
+/** `spillIfLong` for a result's text parts taken together. Returns the same array if they fit. */
+export async function spillContent(content: Content, folder: string, allowance = 0): Promise<Content> {
+  const texts = content.flatMap((part) => (part.type === "text" ? part.text : []));
+  if (texts.reduce((size, text) => size + Buffer.byteLength(text), 0) <= MAX_RESULT_BYTES + allowance) return content;
+  const text = await spillIfLong(texts.join("\n"), folder);
+  return [{ type: "text", text }, ...content.filter(({ type }) => type !== "text")];
 }

@@ -2,7 +2,6 @@ import type { AgentToolResult, ExtensionAPI, ToolDefinition } from "@earendil-wo
 import type { Static, TSchema } from "typebox";
 import { acceptClaudeArguments } from "./claude-names.ts";
 import { isObject } from "./json.ts";
-import { spillIfLong } from "./spill.ts";
 
 /** One thing that a call would touch. The gate judges these, not tools. Paths are absolute. */
 export type Access =
@@ -35,13 +34,13 @@ export interface Tool<P extends TSchema = TSchema, D = unknown> extends ToolDefi
 }
 
 export interface Tools {
-  /** Registers a tool with pi, accepting Claude Code's argument names and spilling long output to a file. */
+  /** Registers a tool with pi, accepting Claude Code's argument names. The pipeline spills its long output. */
   add<P extends TSchema, D>(tool: Tool<P, D>): void;
   /** Undefined for a tool that another extension registered. */
   get(name: string): Tool | undefined;
 }
 
-export function createTools(pi: ExtensionAPI, spillFolder: () => string): Tools {
+export function createTools(pi: ExtensionAPI): Tools {
   const tools = new Map<string, Tool>();
   return {
     get: (name) => tools.get(name),
@@ -53,15 +52,6 @@ export function createTools(pi: ExtensionAPI, spillFolder: () => string): Tools 
         prepareArguments(raw) {
           const input = isObject(raw) ? acceptClaudeArguments(tool.name, raw) : raw;
           return tool.prepareArguments?.(input) ?? (input as Static<P>);
-        },
-        async execute(...call) {
-          const result = await tool.execute(...call);
-          const content = await Promise.all(
-            result.content.map(async (part) =>
-              part.type === "text" ? { ...part, text: await spillIfLong(part.text, spillFolder()) } : part,
-            ),
-          );
-          return { ...result, content };
         },
       });
     },
