@@ -1,0 +1,132 @@
+import { type Static, type TSchema, Type } from "typebox";
+import { isObject } from "#core/json";
+import { type Tool, type Tools, textResult } from "#core/tool";
+import {
+  changeTask,
+  createTask,
+  getTask,
+  liveTasks,
+  openBlockers,
+  refs,
+  STATUSES,
+  type Task,
+  type Tasks,
+} from "./list.ts";
+import type { TaskStore } from "./store.ts";
+
+const taskId = Type.String();
+const subject = Type.String({ maxLength: 200, description: "A short imperative title" });
+const ids = (description: string) => Type.Optional(Type.Array(taskId, { description }));
+const common = {
+  description: Type.Optional(Type.String({ maxLength: 10_000 })),
+  activeForm: Type.Optional(Type.String({ maxLength: 200, description: 'Shown while in progress: "Running tests"' })),
+  owner: Type.Optional(Type.String({ maxLength: 100 })),
+};
+
+/** One line for the model. */
+function lineOf(tasks: Tasks, task: Task): string {
+  const blockers = openBlockers(tasks, task);
+  const owner = task.owner ? ` (owner: ${task.owner})` : "";
+  return `#${task.id} [${task.status}] ${task.subject}${owner}${blockers.length > 0 ? ` (blocked by ${refs(blockers)})` : ""}`;
+}
+
+export function listForModel(tasks: Tasks): string {
+  return liveTasks(tasks)
+    .map((task) => lineOf(tasks, task))
+    .join("\n");
+}
+
+/** The job tools take `task_id`, so models mix the spellings. */
+function acceptIdSpellings(input: unknown): unknown {
+  if (!isObject(input) || "taskId" in input) return input;
+  const { task_id, id = task_id, ...rest } = input;
+  return id === undefined ? input : { ...rest, taskId: id };
+}
+
+export function addTaskTools(tools: Tools, store: TaskStore): void {
+  type Own<P extends TSchema> = Pick<Tool<P>, "name" | "label" | "description" | "parameters" | "subject">;
+  function add<P extends TSchema>(tool: Own<P>, run: (input: Static<P>, tasks: Tasks) => string): void {
+    tools.add<P, undefined>({
+      ...tool,
+      deferred: true,
+      access: () => [],
+      prepareArguments: (input) => acceptIdSpellings(input) as Static<P>,
+      execute: async (_id, input) => textResult(run(input, store.tasks())),
+    });
+  }
+
+  add(
+    {
+      name: "task_create",
+      label: "TaskCreate",
+      description:
+        "Add a task to the to-do list that the user sees. Use it to plan and track work of three or more steps. " +
+        "Ids count up from 1, so one reply can create several tasks that depend on each other.",
+      parameters: Type.Object({ subject, ...common, blockedBy: ids("Tasks to finish first") }),
+      subject: (input) => input.subject,
+    },
+    ({ blockedBy, ...fields }, before) => {
+      const { tasks, id } = createTask(before, { ...fields, addBlockedBy: blockedBy });
+      store.save(tasks);
+      return `Created ${lineOf(tasks, getTask(tasks, id))}`;
+    },
+  );
+
+  add(
+    {
+      name: "task_update",
+      label: "TaskUpdate",
+      description:
+        "Change a task on the to-do list. Mark it in_progress when you start it, and completed only when it is really done.",
+      parameters: Type.Object({
+        taskId,
+        status: Type.Optional(Type.Enum(STATUSES, { type: "string" })),
+        subject: Type.Optional(subject),
+        ...common,
+        addBlockedBy: ids("Tasks to finish before this one"),
+        addBlocks: ids("Tasks that must wait for this one"),
+        removeBlockedBy: ids("Tasks to stop waiting for"),
+      }),
+      subject: (input) => input.taskId && `#${input.taskId} ${input.status ?? ""}`.trim(),
+    },
+    (input, before) => {
+      const { id } = getTask(before, input.taskId);
+      const tasks = changeTask(before, id, input);
+      store.save(tasks);
+      const task = tasks.get(id);
+      const isFreed = (other: Task): boolean =>
+        other.id !== id && openBlockers(before, other).includes(id) && openBlockers(tasks, other).length === 0;
+      const freed = liveTasks(tasks)
+        .filter(isFreed)
+        .map((other) => other.id);
+      return `${task && lineOf(tasks, task)}${freed.length > 0 ? `\nNo longer blocked: ${refs(freed)}` : ""}`;
+    },
+  );
+
+  add(
+    {
+      name: "task_get",
+      label: "TaskGet",
+      description: "Read one task on the to-do list, with its description and dependencies.",
+      parameters: Type.Object({ taskId }),
+      subject: (input) => input.taskId && `#${input.taskId}`,
+    },
+    (input, tasks) => {
+      const task = getTask(tasks, input.taskId);
+      const waiting = liveTasks(tasks).flatMap((other) => (other.blockedBy.includes(task.id) ? other.id : []));
+      return [lineOf(tasks, task), task.description, waiting.length > 0 && `Blocks ${refs(waiting)}`]
+        .filter(Boolean)
+        .join("\n");
+    },
+  );
+
+  add(
+    {
+      name: "task_list",
+      label: "TaskList",
+      description: "List the to-do list's tasks with their status, owner and what blocks them.",
+      parameters: Type.Object({}),
+    },
+    (_input, tasks) => listForModel(tasks) || "The task list is empty.",
+  );
+}

@@ -1,0 +1,62 @@
+import { truncateToWidth } from "@earendil-works/pi-tui";
+import type { Core } from "#core/core";
+import { isOpen, liveTasks, type Tasks } from "./list.ts";
+import { UNPAINTED, widgetLines } from "./view.ts";
+
+const KEY = "onecode:tasks";
+const MAX_ROWS = 6;
+/** The share of the terminal's height that the rows may take. */
+const HEIGHT_SHARE = 1 / 6;
+
+export interface TaskWidget {
+  show(tasks: Tasks): void;
+  setHidden(hidden: boolean): void;
+}
+
+/** Pins the list above the editor. A finished list stays until the next prompt. */
+export function createWidget({ pi, family }: Core): TaskWidget {
+  let tasks: Tasks = new Map();
+  let hidden = false;
+  let dismissed = false;
+  let pinned = false;
+
+  function draw(): void {
+    const ctx = family.mainContext();
+    const live = liveTasks(tasks);
+    const wanted = !hidden && live.length > 0 && (!dismissed || live.some(isOpen));
+    if (!ctx?.hasUI || !(wanted || pinned)) return;
+    pinned = wanted;
+    if (!wanted) ctx.ui.setWidget(KEY, undefined);
+    else if (ctx.mode !== "tui") ctx.ui.setWidget(KEY, widgetLines(tasks, MAX_ROWS, UNPAINTED));
+    else {
+      ctx.ui.setWidget(KEY, (tui, theme) => ({
+        invalidate() {},
+        render(width) {
+          // A dialog needs the room more.
+          const rows = family.dialogs.isOpen() ? 0 : Math.min(MAX_ROWS, Math.floor(tui.terminal.rows * HEIGHT_SHARE));
+          return rows === 0
+            ? []
+            : widgetLines(tasks, rows, theme).map((line) => truncateToWidth(` ${line}`, width, "…"));
+        },
+      }));
+    }
+  }
+
+  pi.on("before_agent_start", () => {
+    dismissed = true;
+    if (!liveTasks(tasks).some(isOpen)) draw();
+  });
+
+  return {
+    show(next) {
+      tasks = next;
+      dismissed = false;
+      draw();
+    },
+    setHidden(next) {
+      hidden = next;
+      dismissed = false;
+      draw();
+    },
+  };
+}
