@@ -9,6 +9,8 @@ import { installNotebook, notebookView } from "./notebook/index.ts";
 import { installPermissions } from "./permissions/index.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installShells } from "./shells/index.ts";
+import { installTasks } from "./tasks/index.ts";
+import { installToolSearch } from "./tool-search/index.ts";
 
 /**
  * onecode as one pi extension, and the only code that knows every feature. The nesting is the three scopes: what is
@@ -22,11 +24,13 @@ export function compose(host: Host): ExtensionFactory {
       const core = createCore(pi, family, profile);
       installPrompt(core);
       const shells = installShells(core);
+      installTasks(core);
+      const toolSearch = installToolSearch(core);
       const permissions = installPermissions(core);
       const files = installFiles(core, { isHidden: () => false, view: notebookView });
       installNotebook(files.addChangeTool);
       installPipeline(core, {
-        guards: [files.guard],
+        guards: [toolSearch.guard, files.guard],
         authorize: permissions.authorize,
         before: [shells.pin],
         after: [],

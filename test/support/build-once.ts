@@ -3,5 +3,5 @@ import { REPOSITORY } from "./workspace.ts";
 
 /** vitest's global setup: builds the bundle before any test starts it. */
 export function setup(): void {
-  execFileSync("npm", ["run", "--silent", "compile"], { cwd: REPOSITORY, stdio: "inherit" });
+  execFileSync(process.execPath, ["scripts/compile.cjs"], { cwd: REPOSITORY, stdio: ["ignore", "ignore", "inherit"] });
 }
