@@ -4,10 +4,13 @@ import { createFamily } from "#core/family";
 import type { Host } from "#core/host";
 import { installPipeline } from "#core/pipeline";
 import type { Profile } from "#core/session";
+import { installBudget } from "./budget/index.ts";
+import { createLedger } from "./budget/ledger.ts";
 import { installFiles } from "./files/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { installPermissions } from "./permissions/index.ts";
 import { installPrompt } from "./prompt/index.ts";
+import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
@@ -17,12 +20,15 @@ import { installToolSearch } from "./tool-search/index.ts";
  * made here lasts for the process, in the factory for a family, and in `installSession` for one session.
  */
 export function compose(host: Host): ExtensionFactory {
+  const ledger = createLedger();
   return (mainPi) => {
     const family = createFamily(host);
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       installPrompt(core);
+      installProviderErrors(core);
+      installBudget(core, ledger);
       const shells = installShells(core);
       installTasks(core);
       const toolSearch = installToolSearch(core);
@@ -35,6 +41,13 @@ export function compose(host: Host): ExtensionFactory {
         before: [shells.pin],
         after: [],
       });
+      if (profile.kind === "main")
+        host.caller?.attach(core, {
+          mode: () => "default",
+          setMode() {
+            throw new Error("The mode cannot be changed.");
+          },
+        });
     }
 
     installSession(mainPi, { kind: "main" });

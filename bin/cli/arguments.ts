@@ -32,6 +32,7 @@ interface LaunchOptions {
   readonly session?: string;
   readonly sessionDir?: string;
   readonly forkSession?: boolean;
+  readonly noSession?: boolean;
 }
 
 /** A parsed command line. */

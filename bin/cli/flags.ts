@@ -154,8 +154,12 @@ const SESSION_FLAGS: readonly Flag[] = [
   pi("--session-id <id>", "Use this id, resuming its session if there is one"),
   { usage: "--fork-session", help: "With -c or -r, go on in a copy", read: () => ({ forkSession: true }) },
   pi("--fork <path|id>", "Go on in a copy of a session"),
-  pi("--no-session", "Do not save the session"),
-  { usage: "--no-session-persistence", help: "The same", read: () => ({ piArgs: ["--no-session"] }) },
+  {
+    usage: "--no-session",
+    aliases: ["--no-session-persistence"],
+    help: "Do not save the session",
+    read: () => ({ noSession: true, piArgs: ["--no-session"] }),
+  },
   {
     usage: "--session-dir <dir>",
     help: "Where sessions are kept",
@@ -253,7 +257,7 @@ function thinking(level: string): string[] {
 
 /** Known names, `Name(rule)`, `CamelCase`, `snake_case` and globs, but no plain words. */
 function looksLikeTools(word: string): boolean {
-  const names = word.replace(/\(.*\)/s, "()").match(/[^\s,]+/g) ?? [];
+  const names = word.replace(/\((?:[^()]|\([^()]*\))*\)/g, "()").match(/[^\s,]+/g) ?? [];
   return names.every((name) => ownToolName(name) || /^[A-Z]\w*\(|^[\w.-]*[_*][\w.*-]*$|^([A-Z][a-z]+){2,}$/.test(name));
 }
 

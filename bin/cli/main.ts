@@ -1,59 +1,88 @@
-import { main } from "@earendil-works/pi-coding-agent";
 import { Command, CommanderError } from "commander";
 import { errorCode, errorMessage } from "#core/errors";
 import { type CliOptions, createHost, type Host, type Installation } from "#core/host";
-import { plainText } from "#core/safe-text";
-import { compose } from "../../extensions/index.ts";
-import type { Arguments } from "./arguments.ts";
-import { EXIT } from "./exit.ts";
+import type { Env } from "#core/process";
+import { EXIT, warn } from "./exit.ts";
+import { launch } from "./launch.ts";
+import { modeOf } from "./mode.ts";
 import { addFlags, parseArguments, respell } from "./parse.ts";
-import { SUBCOMMANDS } from "./subcommands.ts";
+import { preparePi, runPi } from "./pi.ts";
+import { prepareState } from "./state.ts";
+import { SUBCOMMANDS, type Subcommand } from "./subcommands.ts";
 
-/** The bundle's entry, which the launcher calls. */
-export async function run(installation: Installation, argv: string[]): Promise<void> {
-  const env = { ...process.env };
-  const hostFor = (options: CliOptions): Host => {
-    const host = createHost({ installation, options, env, cwd: process.cwd() });
-    process.env.ONECODE_CODING_AGENT_DIR = host.paths.agent;
-    process.env.PI_SKIP_VERSION_CHECK = "1";
-    return host;
-  };
-  const runPi = (host: Host, args: readonly string[]): Promise<void> =>
-    main([...args], { extensionFactories: [{ name: "onecode", factory: compose(host), hidden: true }] });
+const EPILOGUE = `
+A word that starts with @ attaches that file, and text piped to stdin is appended to the prompt.
+Run "onecode <command> --help" for a command's own flags.`;
+
+/** The bundle's entry, which the launcher calls. `env` is the user's environment, before anything was set for pi. */
+export async function run(installation: Installation, argv: string[], env: Env = { ...process.env }): Promise<void> {
+  const hostFor = (options: CliOptions): Host => createHost({ installation, options, env, cwd: workingDirectory() });
+  process.stdout.on("error", quitOnClosedPipe);
+  process.stderr.on("error", () => undefined); // There is nowhere left to say it.
   try {
-    const subcommand = SUBCOMMANDS.find(({ usage }) => usage.split(" ")[0] === argv[0]);
-    if (subcommand && !subcommand.load) return await runPi(hostFor({ mode: "print" }), argv);
-    if (subcommand?.load) {
-      const { flags = [] } = subcommand;
-      const command = new Command(`onecode ${argv[0]}`).description(subcommand.help).exitOverride();
-      const read = addFlags(command, { Options: flags });
-      const host = (): Host => hostFor({ ...read(), mode: "print" });
-      const args = argv.slice(1).map((word) => respell(word, flags));
-      (await subcommand.load()).define(command, { args, host, runPi: (words) => runPi(host(), words) });
-      await command.parseAsync(args, { from: "user" });
-      return;
+    // pi accepts `--agent-dir` ahead of a subcommand.
+    const position = argv[0] === "--agent-dir" ? 2 : 0;
+    const subcommand = SUBCOMMANDS.find(({ usage }) => usage.split(" ")[0] === argv[position]);
+    if (subcommand) {
+      return await runSubcommand(subcommand, [...argv.slice(position), ...argv.slice(0, position)], hostFor);
     }
-    const args: Arguments = parseArguments(new Command("onecode").exitOverride(), argv);
-    const isPrint = args.print || !process.stdin.isTTY || !process.stdout.isTTY;
-    const mode = args.piMode === "rpc" || args.piMode === "json" ? args.piMode : isPrint ? "print" : "tui";
-    const { provider, model, session, piMode, tools, resume } = args;
-    const valued = Object.entries({ provider, model, session, mode: piMode, tools: tools?.join(",") });
-    await runPi(hostFor({ ...args, mode }), [
-      ...valued.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])),
-      ...(resume === true ? ["--resume"] : resume ? ["--session", resume] : []),
-      ...(args.continue ? ["--continue"] : []),
-      ...(args.noTools ? ["--no-tools"] : []),
-      ...(args.piArgs ?? []),
-      ...(args.extensionArgs ?? []),
-      ...(args.print ? ["--print"] : []),
-      "--",
-      ...(args.operands ?? []),
-    ]);
+    const args = parseArguments(createProgram(installation), argv);
+    await launch(hostFor({ ...args, mode: modeOf(args, process.stdin.isTTY && process.stdout.isTTY) }), args);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
     else {
-      process.stderr.write(`onecode: ${plainText(errorMessage(error))}\n`);
+      warn(errorMessage(error));
       process.exitCode = errorCode(error) === "ONECODE_USAGE" ? EXIT.usage : EXIT.failed;
     }
   }
+}
+
+function createProgram({ version, piVersion }: Installation): Command {
+  const width = Math.max(...SUBCOMMANDS.map(({ usage }) => usage.length));
+  const commands = SUBCOMMANDS.map(({ usage, help }) => `  ${usage.padEnd(width)}  ${help}`).join("\n");
+  return new Command("onecode")
+    .usage("[flags] [@file...] [prompt...]\n       onecode <command>")
+    .description(`A coding agent for the terminal.\n\nCommands:\n${commands}`)
+    .version(`onecode ${version} (pi ${piVersion})`, "-v, --version", "Print onecode's version and pi's")
+    .helpOption("-h, --help", "Print this help")
+    .addHelpText("after", EPILOGUE)
+    .showHelpAfterError('Run "onecode --help" for the flags.')
+    .exitOverride();
+}
+
+async function runSubcommand(
+  { load, help, flags = [] }: Subcommand,
+  [name = "", ...words]: readonly string[],
+  hostFor: (options: CliOptions) => Host,
+): Promise<void> {
+  const handToPi = async (host: Host, args: readonly string[]): Promise<void> =>
+    runPi(await prepareState(host, { needsSessions: false }), args);
+  if (!load) return handToPi(hostFor({ mode: "print" }), [name, ...words]);
+
+  const command = new Command(`onecode ${name}`).description(help).exitOverride();
+  const read = addFlags(command, { Options: flags });
+  let made: Host | undefined;
+  const host = (): Host => {
+    made ??= hostFor({ ...read(), mode: "print" });
+    preparePi(made);
+    return made;
+  };
+  const args = words.map((word) => respell(word, flags));
+  (await load()).define(command, { args, host, runPi: (piArgs) => handToPi(host(), piArgs) });
+  await command.parseAsync(args, { from: "user" });
+}
+
+function workingDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new Error("The current directory no longer exists. Change to one that does.");
+  }
+}
+
+/** A reader such as `head` may leave early. Work that is still going on ends as it would on SIGPIPE. */
+function quitOnClosedPipe(error: Error): void {
+  if (errorCode(error) === "EPIPE") process.exit(process.exitCode ?? EXIT.SIGPIPE);
+  warn(`Cannot write to stdout: ${error.message}`);
+  process.exit(EXIT.failed);
 }

@@ -31,6 +31,11 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     flags: SETTINGS_FLAGS,
     load: () => import("./commands/doctor.ts"),
   },
+  {
+    usage: "update",
+    help: "Say how to upgrade onecode; update pi packages or the model catalog",
+    load: () => import("./commands/update.ts"),
+  },
   { usage: "auth <command>", help: "Log in to a provider or out of it" },
   { usage: "mcp <command>", help: "Manage MCP servers" },
   { usage: "install <source>", help: "Install a pi package" },

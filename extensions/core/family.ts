@@ -5,7 +5,7 @@ import { claimProjectFolder, projectFolder } from "./config/project-folder.ts";
 import { createSettings, type Settings } from "./config/settings.ts";
 import { createTrust, type Trust, type TrustItem } from "./config/trust.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
-import type { Host } from "./host.ts";
+import { type Host, isOneShot } from "./host.ts";
 import { createJobs, type Jobs } from "./jobs.ts";
 import type { Env } from "./process.ts";
 import { type Project, projectAt } from "./project.ts";
@@ -47,10 +47,10 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
   let sessionId = "unstarted";
   const envSources: ((env: Env) => Env)[] = [];
   let stored: string | undefined;
-  const dialogs = createDialogs(() => main, host.env);
+  const dialogs = createDialogs(() => (isOneShot(host) ? undefined : main), host.env);
 
   function warn(message: string): void {
-    if (main?.hasUI) main.ui.notify(plainText(message), "warning");
+    if (main?.hasUI && !isOneShot(host)) main.ui.notify(plainText(message), "warning");
     else process.stderr.write(`onecode: ${plainText(message)}\n`);
   }
 

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Caller } from "./caller.ts";
 import { expandHome } from "./paths.ts";
 import { createProcesses, type Env, type Processes } from "./process.ts";
 
@@ -68,6 +69,8 @@ export interface Host {
   readonly cwd: string;
   readonly paths: HostPaths;
   readonly processes: Processes;
+  /** Present in `-p` and `--mode json`. */
+  readonly caller?: Caller;
 }
 
 export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
@@ -91,7 +94,10 @@ export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
   };
 }
 
-/** True in `-p` and `--mode json`: the process ends with the turn, and no dialog can be shown. */
+/**
+ * True in `-p` and `--mode json`: the process ends with its input, and no dialog can be shown. Ask this rather than
+ * pi's `ctx.hasUI` or `ctx.mode`, which say RPC under `--input-format stream-json`.
+ */
 export function isOneShot(host: Host): boolean {
   return host.options.mode === "print" || host.options.mode === "json";
 }

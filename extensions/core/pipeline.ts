@@ -72,6 +72,11 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
   const approved = new WeakMap<object, ToolCall>();
   const stopping = new Set<string>();
 
+  function denied(call: ToolCall, refusal: Refusal): Refusal {
+    core.host.caller?.denied(call, refusal.reason);
+    return refusal;
+  }
+
   async function clear(call: ToolCall, options: AuthorizeOptions): Promise<ToolCall | Refusal> {
     for (const guard of steps.guards) {
       const refusal = await guard(call);
@@ -79,7 +84,7 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
     }
     const authorization = await steps.authorize(call, options);
     if (authorization.kind === "allow") return call;
-    if (authorization.kind === "refuse") return authorization;
+    if (authorization.kind === "refuse") return denied(call, authorization);
     if (options.amended) return refuse("The call was amended twice, so it did not run.");
     return clear(withInput(core, call, authorization.input), { amended: true });
   }
@@ -90,7 +95,7 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
     const { toolCallId: id, toolName: name } = event;
     const asked = describe({ id, name, tool: core.tools.get(name), ctx }, { ...event.input });
     const rewrite = await steps.rewrite?.(asked);
-    if (rewrite?.kind === "refuse") return rewrite;
+    if (rewrite?.kind === "refuse") return denied(asked, rewrite);
     const call = rewrite?.input ? withInput(core, asked, rewrite.input) : asked;
     const cleared = await clear(call, { opinion: rewrite?.opinion });
     if ("kind" in cleared) return cleared;

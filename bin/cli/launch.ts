@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { ownToolName } from "#core/claude-names";
+import { type Host, isOneShot } from "#core/host";
+import { loadCatalog, modelAlias, resolveAlias } from "#core/models";
+import type { Arguments } from "./arguments.ts";
+import { usageError, warn } from "./exit.ts";
+import { preparePi, runPi } from "./pi.ts";
+import { runScript } from "./script/index.ts";
+import { readPipedText, replaceStdin } from "./script/stdio.ts";
+import { STRUCTURED_OUTPUT } from "./script/structured-output.ts";
+import { chooseSession } from "./sessions.ts";
+import { prepareState } from "./state.ts";
+
+/** Runs a session: in the terminal, for an RPC host, or for a script. */
+export async function launch(given: Host, args: Arguments): Promise<void> {
+  const needsSessions = Boolean(args.continue || args.resume || args.session);
+  const host = await prepareState(given, { needsSessions });
+  preparePi(host);
+  const isScript = isOneShot(host) && !args.startsNoSession;
+  const session = await chooseSession(host, args);
+  const operands = [...(session.prompt ? [session.prompt] : []), ...(args.operands ?? [])].map(asPiOperand);
+  const streamsIn = args.inputFormat === "stream-json";
+  const piArgs = [
+    ...session.piArgs,
+    ...(await modelArgs(host, args)),
+    ...toolArgs(args),
+    ...(args.piArgs ?? []),
+    ...(args.extensionArgs ?? []),
+    ...(streamsIn ? ["--mode", "rpc"] : args.piMode ? ["--mode", args.piMode] : []),
+    ...(isScript && !streamsIn ? ["--print"] : []),
+    "--",
+    ...(isScript && !streamsIn ? await withPipedText(operands) : operands),
+  ];
+  await (isScript ? runScript(host, args, piArgs) : runPi(host, piArgs));
+}
+
+/** pi takes every word that starts with `@` for a file, but `"@notes.md is out of date"` is a prompt. */
+function asPiOperand(word: string): string {
+  return /^@.*\s/s.test(word) && !existsSync(word.slice(1)) ? ` ${word}` : word;
+}
+
+/** Appends piped text to the first prompt. pi would put it in front, and wait for ever on a silent pipe. */
+async function withPipedText(operands: readonly string[]): Promise<string[]> {
+  const piped = await readPipedText({ isOptional: operands.length > 0 });
+  const first = operands.findIndex((operand) => !operand.startsWith("@"));
+  if (!piped && operands.every((operand) => !operand.trim())) {
+    throw usageError('There is no prompt. Give one as an argument (onecode -p "…") or on stdin.');
+  }
+  replaceStdin().end(first < 0 ? piped : "");
+  return operands.map((operand, index) => (index === first && piped ? `${operand}\n${piped}` : operand));
+}
+
+/** An alias means the newest such model on the provider in use. A provider that has none keeps its own model. */
+async function modelArgs(host: Host, { model, provider }: Arguments): Promise<string[]> {
+  const [, name = "", level] = model?.match(/^([^:]*)(?::(\w+))?$/) ?? [];
+  const alias = modelAlias(name);
+  const asGiven = [...(provider ? ["--provider", provider] : []), ...(model ? ["--model", model] : [])];
+  if (model === "default" && !provider) return [];
+  if (!alias) return asGiven;
+  const { runtime, defaultModel } = await loadCatalog(host);
+  const active = provider ?? defaultModel?.provider ?? "anthropic";
+  const found = resolveAlias(alias, active, runtime.getModels());
+  if (found) return ["--provider", active, "--model", level ? `${found.id}:${level}` : found.id];
+  if (provider || !defaultModel) return asGiven;
+  warn(`${active} has no ${alias} model, so ${defaultModel.id} is used.`);
+  return level ? ["--thinking", level] : [];
+}
+
+function toolArgs({ tools, noTools, jsonSchema }: Arguments): string[] {
+  if (!noTools && (tools === undefined || tools.join() === "default")) return [];
+  const names = (tools ?? []).map((word) =>
+    word.replace(/^([+-]?)(.*)$/, (_, sign, name) => sign + (ownToolName(name) ?? name)),
+  );
+  const isAllowList = !names.some((name) => /^[+-]/.test(name));
+  if (jsonSchema && isAllowList) return ["--tools", [...names, STRUCTURED_OUTPUT].join(",")];
+  return [
+    ...(noTools || names.length === 0 ? ["--no-tools"] : []),
+    ...(names.length > 0 ? ["--tools", names.join(",")] : []),
+  ];
+}

@@ -1,0 +1,25 @@
+import type { CliOptions } from "#core/host";
+import type { Arguments } from "./arguments.ts";
+import { usageError } from "./exit.ts";
+
+/** Which of the four ways to run the flags ask for. Throws if they contradict each other. */
+export function modeOf(args: Arguments, isTerminal: boolean): CliOptions["mode"] {
+  const { piMode = "text", outputFormat = "text", inputFormat = "text" } = args;
+  const needs = (flag: string, given: unknown, met: boolean, what: string): void => {
+    if (given && !met) throw usageError(`${flag} needs ${what}.`);
+  };
+  const [streamsIn, streamsOut] = [inputFormat === "stream-json", outputFormat === "stream-json"];
+  if (piMode !== "text" && outputFormat !== "text") throw usageError("Give either --mode or --output-format.");
+  needs("--input-format stream-json", streamsIn, streamsOut, "--output-format stream-json");
+  needs("--input-format stream-json", streamsIn, !args.operands?.length, "its prompts on stdin, not as arguments");
+  needs("--include-partial-messages", args.includePartialMessages, streamsOut, "--output-format stream-json");
+  needs("--replay-user-messages", args.replayUserMessages, streamsIn, "--input-format stream-json");
+  needs("--permission-prompt-tool", args.promptsOverStdio, streamsIn, "--input-format stream-json");
+  const isPrint = args.print || outputFormat !== "text" || !isTerminal;
+  const mode = piMode !== "text" ? piMode : isPrint ? "print" : "tui";
+  const isScript = mode === "print" || mode === "json";
+  needs("--json-schema", args.jsonSchema, isScript, "-p");
+  needs("--max-turns", args.maxTurns, isScript, "-p");
+  needs("--fail-on-denial", args.failOnDenial, isScript, "-p");
+  return mode;
+}

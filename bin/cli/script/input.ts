@@ -1,0 +1,39 @@
+import type { ImageContent } from "@earendil-works/pi-ai";
+import { isObject, type JsonObject } from "#core/json";
+import type { Prompt } from "./pi-rpc.ts";
+
+/** The lines of a stream. Only a newline ends one: readline would also split JSON at U+2028. */
+export async function* linesOf(stream: NodeJS.ReadStream): AsyncGenerator<string> {
+  let partial = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    const [first, ...rest] = String(chunk).split("\n");
+    const lines = [partial + first, ...rest];
+    partial = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (partial) yield partial;
+}
+
+/** Throws if the line is not a JSON object. */
+export function parseLine(line: string): JsonObject {
+  const value: unknown = JSON.parse(line.trim());
+  if (!isObject(value)) throw new Error("expected a JSON object");
+  return value;
+}
+
+/** Throws if the message holds anything that would not reach the model. */
+export function promptOf({ message }: JsonObject): Prompt {
+  const content = isObject(message) && message.role === "user" ? message.content : undefined;
+  const blocks: unknown = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  if (!Array.isArray(blocks)) throw new Error('expected "message": {"role": "user", "content": …}');
+  const texts: string[] = [];
+  const images: ImageContent[] = [];
+  for (const block of blocks) {
+    const { type, text, source } = isObject(block) ? block : ({} as JsonObject);
+    if (type === "text" && typeof text === "string") texts.push(text);
+    else if (type === "image" && isObject(source) && typeof source.data === "string") {
+      images.push({ type, data: source.data, mimeType: String(source.media_type) });
+    } else throw new Error(`only text and base64 image blocks are supported, not this "${type}" block`);
+  }
+  return { message: texts.join("\n"), images };
+}

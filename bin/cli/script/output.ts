@@ -1,0 +1,98 @@
+import { randomUUID } from "node:crypto";
+import type { JsonObject } from "#core/json";
+import { plainText } from "#core/safe-text";
+import type { Arguments } from "../arguments.ts";
+import { EXIT, warn } from "../exit.ts";
+import { answerOf, resultMessage } from "./result.ts";
+import { realStdout } from "./stdio.ts";
+import type { Emit } from "./stream.ts";
+import type { Turns } from "./turns.ts";
+
+/** stdout in the format that was asked for. */
+export interface Output {
+  /** Prints a message as it is, whatever the format. */
+  send(message: JsonObject): void;
+  /** Prints a message in `stream-json`, keeps it for `json --verbose`, and otherwise drops it. */
+  readonly emit: Emit;
+  /** Closes the current turn and prints its result. */
+  report(): void;
+  /** Records why pi could not start a turn. */
+  failToStart(message: string): undefined;
+  nextResult(): Promise<void>;
+  /** The exit status that the results so far amount to, or undefined before the first. */
+  status(): number | undefined;
+  flush(): Promise<void>;
+}
+
+const NO_PROVIDER = /^No (models available|model selected|API key found)/;
+const PROVIDER_FIX = 'Set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or run "onecode auth login".';
+
+/** Whether pi is saying that it has no credentials, with advice that fits only its terminal. */
+export function lacksProvider(message: string): boolean {
+  return NO_PROVIDER.test(message);
+}
+
+export function createOutput(args: Arguments, turns: Turns): Output {
+  const format = args.piMode === "json" ? "events" : (args.outputFormat ?? "text");
+  const stdout = realStdout();
+  const unstartedId = randomUUID();
+  const kept: JsonObject[] = [];
+  let next = Promise.withResolvers<void>();
+  let status: number | undefined;
+  let wasDenied = false;
+
+  // JSON leaves C1 controls and line separators raw: a terminal obeys the first, and some readers split at the second.
+  const print = (value: unknown): void =>
+    stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape)}\n`);
+  const stamp = (message: JsonObject): JsonObject => ({
+    ...message,
+    session_id: turns.sessionId() ?? unstartedId,
+    uuid: message.uuid ?? randomUUID(),
+  });
+
+  function report(): void {
+    const { turn, spend } = turns.close();
+    const { failure, denials } = turn;
+    wasDenied ||= denials.length > 0;
+    status = failure ? EXIT.failed : wasDenied && args.failOnDenial ? EXIT.denied : EXIT.done;
+    if (format === "text") {
+      const answer = answerOf(turn);
+      if (answer) stdout.write(`${process.stdout.isTTY ? plainText(answer) : answer}\n`);
+    } else if (format !== "events") {
+      const result = stamp(resultMessage(turn, spend));
+      print(format === "json" && args.verbose ? [...kept, result] : result);
+    }
+    if (failure) warn(failure.message);
+    if (denials.length > 0 && args.failOnDenial) {
+      const tools = [...new Set(denials.map(({ tool_name }) => tool_name))].join(", ");
+      warn(`Denied in this run: ${tools}. See --allowedTools and --permission-mode.`);
+    }
+    next.resolve();
+    next = Promise.withResolvers();
+  }
+
+  return {
+    send: print,
+    emit(message) {
+      if (format === "stream-json") print(stamp(message));
+      else if (format === "json" && args.verbose) kept.push(stamp(message));
+    },
+    report,
+    failToStart(message) {
+      const [problem] = message.split(/\.\s/);
+      turns.fail(
+        lacksProvider(message)
+          ? { cause: "provider", message: `${problem}. ${PROVIDER_FIX}` }
+          : { cause: "other", message },
+      );
+      return undefined;
+    },
+    nextResult: () => next.promise,
+    status: () => status,
+    flush: stdout.flush,
+  };
+}
+
+function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}

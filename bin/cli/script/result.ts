@@ -1,0 +1,74 @@
+import type { Usage } from "@earendil-works/pi-ai";
+import type { Failure } from "#core/caller";
+import type { JsonObject } from "#core/json";
+import { textOf } from "#core/tool";
+import { type Charge, costOf } from "../../../extensions/budget/ledger.ts";
+import { claudeUsage, STOP_REASONS } from "./messages.ts";
+import type { Spend, Turn } from "./turns.ts";
+
+/** Claude Code reports a provider's error as a `success` that `is_error`, with the message as its `result`. */
+const ENDINGS: Readonly<Record<Failure["cause"] | "none", readonly [subtype: string, terminalReason: string]>> = {
+  none: ["success", "completed"],
+  provider: ["success", "api_error"],
+  interrupted: ["error_during_execution", "aborted_streaming"],
+  "max-turns": ["error_max_turns", "max_turns"],
+  budget: ["error_max_budget_usd", "budget_exhausted"],
+  "structured-output": ["error_max_structured_output_retries", "structured_output_retry_exhausted"],
+  other: ["error_during_execution", "model_error"],
+};
+
+/** The turn's answer as text. A reply that failed or led on to a tool call is none. */
+export function answerOf({ structured, last, notes }: Turn): string {
+  if (structured !== undefined) return JSON.stringify(structured);
+  if (!last) return notes.join("\n");
+  return last.stopReason === "stop" || last.stopReason === "length" ? textOf(last.content) : "";
+}
+
+export function resultMessage(turn: Turn, spend: Spend): JsonObject {
+  const { failure, last, status = 0, structured } = turn;
+  const [subtype, terminalReason] = ENDINGS[failure?.cause ?? "none"];
+  const byModel = [...Map.groupBy(spend.total, ({ model }) => model)];
+  return {
+    type: "result",
+    subtype,
+    is_error: failure !== undefined,
+    ...(subtype === "success" ? { result: failure?.message ?? answerOf(turn) } : { errors: [failure?.message] }),
+    ...(structured !== undefined && { structured_output: structured }),
+    num_turns: turn.replies,
+    duration_ms: Math.round(performance.now() - turn.startedAt),
+    duration_api_ms: Math.round(turn.apiMs),
+    stop_reason: (last && STOP_REASONS[last.stopReason]) ?? null,
+    terminal_reason: terminalReason,
+    api_error_status: failure?.cause === "provider" && status >= 400 ? status : null,
+    total_cost_usd: costOf(spend.total),
+    usage: claudeUsage(sum(spend.turn)),
+    modelUsage: Object.fromEntries(byModel.map(([model, charges]) => [model, modelUsage(charges, spend)])),
+    permission_denials: turn.denials,
+  };
+}
+
+function modelUsage(charges: readonly Charge[], { models }: Spend): JsonObject {
+  const limits = charges[0] && models?.find(charges[0].provider, charges[0].model);
+  const { input, output, cacheRead, cacheWrite } = sum(charges);
+  return {
+    inputTokens: input,
+    outputTokens: output,
+    cacheReadInputTokens: cacheRead,
+    cacheCreationInputTokens: cacheWrite,
+    webSearchRequests: 0,
+    costUSD: costOf(charges),
+    contextWindow: limits?.contextWindow ?? 0,
+    maxOutputTokens: limits?.maxTokens ?? 0,
+  };
+}
+
+function sum(charges: readonly Charge[]): Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite"> {
+  const total = (key: "input" | "output" | "cacheRead" | "cacheWrite"): number =>
+    charges.reduce((tokens, { usage }) => tokens + usage[key], 0);
+  return {
+    input: total("input"),
+    output: total("output"),
+    cacheRead: total("cacheRead"),
+    cacheWrite: total("cacheWrite"),
+  };
+}

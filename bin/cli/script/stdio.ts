@@ -1,0 +1,70 @@
+import { PassThrough } from "node:stream";
+import { warn } from "../exit.ts";
+
+const FIRST_BYTE_MS = 3000;
+const MAX_PIPED_BYTES = 10 * 1024 * 1024;
+
+/** Reads text piped to stdin. When the run can do without it, a pipe that stays silent is given up. */
+export async function readPipedText({ isOptional }: { isOptional: boolean }): Promise<string> {
+  const { stdin } = process;
+  if (stdin.isTTY) return "";
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await new Promise<void>((resolve, reject) => {
+    const timer = setTimeout(() => {
+      if (!isOptional) return warn("Waiting for the prompt on stdin.");
+      warn(
+        `Nothing came on stdin in ${FIRST_BYTE_MS / 1000} s, so the run goes on without it. Add "< /dev/null" to skip the wait.`,
+      );
+      resolve();
+    }, FIRST_BYTE_MS).unref();
+    const end = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    stdin.on("end", end).on("error", end); // A closed stdin is an empty one.
+    stdin.on("data", (chunk: Buffer) => {
+      clearTimeout(timer);
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_PIPED_BYTES)
+        reject(new Error("stdin holds more than 10 MB. Save it to a file, and name that in the prompt."));
+    });
+  }).finally(() => stdin.destroy());
+  const bytes = Buffer.concat(chunks);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  const text = new TextDecoder(encoding).decode(bytes);
+  return text.trim() && text.trimEnd();
+}
+
+/** Gives pi a stdin of our own, so that the real one is onecode's to read. */
+export function replaceStdin(): PassThrough {
+  const stream = new PassThrough();
+  Object.defineProperty(process, "stdin", { value: stream, configurable: true });
+  return stream;
+}
+
+export interface Stdout {
+  write(text: string): void;
+  /** Resolves once everything written has left the process. */
+  flush(): Promise<void>;
+}
+
+/** The real stdout. It stays that after pi has pointed `process.stdout.write` at stderr. */
+export function realStdout(): Stdout {
+  const write = process.stdout.write.bind(process.stdout);
+  return {
+    write: (text) => void write(text),
+    flush: () => new Promise((resolve) => write("", () => resolve())),
+  };
+}
+
+/** Sends what pi prints as its output to `listener` instead of stdout. */
+export function divertStdout(listener: (text: string) => void): void {
+  process.stdout.write = (chunk: unknown, ...rest: unknown[]): boolean => {
+    listener(String(chunk));
+    const done = rest.at(-1);
+    if (typeof done === "function") done();
+    return true;
+  };
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { CallerControls } from "#core/caller";
+import { claudeToolNames } from "#core/claude-names";
+import { toClaudeResult } from "#core/claude-results";
+import type { Core } from "#core/core";
+import type { JsonObject } from "#core/json";
+import { textOf } from "#core/tool";
+import {
+  apiMessage,
+  claudeInput,
+  claudeUsage,
+  contentBlock,
+  STOP_REASONS,
+  streamEvents,
+  toolResultBlock,
+} from "./messages.ts";
+
+/** Prints one message of the stream, adding its session id and uuid. */
+export type Emit = (message: JsonObject) => void;
+
+export interface StreamOptions {
+  readonly emit: Emit;
+  readonly controls: CallerControls;
+  readonly includePartial: boolean;
+}
+
+/** Reports the main session as `stream-json` messages, all but the result. */
+export function installStream(core: Core, { emit, controls, includePartial }: StreamOptions): void {
+  const { pi, session } = core;
+  const inputs = new Map<string, JsonObject>();
+  const line = (type: string, fields: JsonObject): void => emit({ type, ...fields, parent_tool_use_id: null });
+  const partial = (event: JsonObject): void => void (includePartial && line("stream_event", { event }));
+  const resolve = (path: string): string => (path.startsWith("file:") ? path : session.resolve(path));
+  let id = "";
+
+  pi.on("before_agent_start", (_event, ctx) => emit(initMessage(core, ctx, controls)));
+  pi.on("message_start", ({ message }) => {
+    if (message.role !== "assistant") return;
+    id = message.responseId ?? `msg_${randomUUID()}`;
+    partial({ type: "message_start", message: apiMessage(id, message, []) });
+  });
+  if (includePartial) {
+    pi.on("message_update", ({ assistantMessageEvent }) =>
+      streamEvents(assistantMessageEvent, resolve).forEach(partial),
+    );
+  }
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") {
+      const stopReason = STOP_REASONS[message.stopReason];
+      // The calls of a reply that broke off never run, and a reply that failed may be asked for again.
+      const parts = message.content.filter(
+        ({ type }) => stopReason || (type === "text" && message.stopReason === "aborted"),
+      );
+      for (const part of parts) {
+        if (part.type === "toolCall") inputs.set(part.id, claudeInput(part.name, part.arguments, resolve));
+        line("assistant", {
+          message: apiMessage(id, message, [contentBlock(part, resolve)]),
+          timestamp: new Date().toISOString(),
+        });
+      }
+      partial({
+        type: "message_delta",
+        delta: { stop_reason: stopReason ?? null, stop_sequence: null },
+        usage: claudeUsage(message.usage),
+      });
+      partial({ type: "message_stop" });
+    } else if (message.role === "toolResult") {
+      const { toolCallId, toolName, isError, content } = message;
+      line("user", {
+        message: { role: "user", content: [toolResultBlock(message)] },
+        tool_use_result: isError
+          ? `Error: ${textOf(content)}`
+          : toClaudeResult(toolName, inputs.get(toolCallId) ?? {}, message),
+      });
+      inputs.delete(toolCallId);
+    }
+  });
+  pi.on("session_compact", ({ reason, compactionEntry }) => {
+    const metadata = { trigger: reason === "manual" ? "manual" : "auto", pre_tokens: compactionEntry.tokensBefore };
+    emit({ type: "system", subtype: "compact_boundary", compact_metadata: metadata });
+  });
+}
+
+function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, controls: CallerControls): JsonObject {
+  const commands = pi.getCommands();
+  const deferred = pi.getAllTools().filter(({ exposure }) => exposure === "deferred");
+  const tools = new Set([...pi.getActiveTools(), ...deferred.map(({ name }) => name)]);
+  return {
+    type: "system",
+    subtype: "init",
+    cwd: session.cwd(),
+    tools: [...tools].map((name) => claudeToolNames(name)[0]),
+    mcp_servers: mcpServers(pi),
+    model: ctx.model?.id,
+    permissionMode: controls.mode(),
+    slash_commands: commands.map(({ name }) => name),
+    apiKeySource: (ctx.model && ctx.modelRegistry.getProviderAuthStatus(ctx.model.provider).label) ?? "none",
+    onecode_version: host.installation.version,
+    output_style: "default",
+    agents: [],
+    skills: commands.filter(({ source }) => source === "skill").map(({ name }) => name.replace(/^skill:/, "")),
+    plugins: [],
+  };
+}
+
+/** pi shows an extension only the servers that are connecting or have given their tools. */
+export function mcpServers(pi: Core["pi"]): { name: string; status: string }[] {
+  const serverOf = (name: string): string[] => name.match(/^mcp__(.+?)(?:__|$)/)?.slice(1) ?? [];
+  const pending = pi.getPendingNamespaces().flatMap(({ namespace }) => serverOf(namespace.name));
+  const connected = pi.getAllTools().flatMap(({ name }) => serverOf(name));
+  return [...new Set([...connected, ...pending])].map((name) => ({
+    name,
+    status: connected.includes(name) ? "connected" : "pending",
+  }));
+}

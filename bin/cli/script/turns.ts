@@ -1,0 +1,152 @@
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { ExtensionContext, ModelRegistry } from "@earendil-works/pi-coding-agent";
+import type { Failure } from "#core/caller";
+import type { Core } from "#core/core";
+import type { JsonObject } from "#core/json";
+import { plainText } from "#core/safe-text";
+import { type Charge, createLedger } from "../../../extensions/budget/ledger.ts";
+
+export interface Denial {
+  readonly tool_name: string;
+  readonly tool_use_id: string;
+  readonly tool_input: JsonObject;
+}
+
+/** Everything that has happened since the last result. */
+export interface Turn {
+  startedAt: number;
+  /** `waiting` until the model is first asked. A slash command may never get further. */
+  state: "waiting" | "running" | "settled";
+  replies: number;
+  apiMs: number;
+  last?: AssistantMessage;
+  /** The status of the provider's latest response. */
+  status?: number;
+  aborted?: boolean;
+  failure?: Failure;
+  structured?: unknown;
+  /** What a slash command said. */
+  readonly notes: string[];
+  readonly denials: Denial[];
+}
+
+export interface Spend {
+  readonly turn: readonly Charge[];
+  readonly total: readonly Charge[];
+  readonly models: ModelRegistry | undefined;
+}
+
+/** Follows the main session, whichever it is, and keeps what a result needs. */
+export interface Turns {
+  follow(core: Core): void;
+  current(): Turn;
+  /** Starts the clock of the current turn, unless it is under way. */
+  begin(): Turn;
+  /** The main session's context, as soon as there is one. */
+  started(): Promise<ExtensionContext>;
+  /** The latest session's id, or undefined if none has started. */
+  sessionId(): string | undefined;
+  fail(failure: Failure): void;
+  /** Whether this is what pi's print mode says about the last reply, which the turn's failure says too. */
+  repeats(message: string): boolean;
+  /** Ends the current turn and begins the next. */
+  close(): { turn: Turn; spend: Spend };
+}
+
+export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
+  const ledger = createLedger();
+  let turn = newTurn();
+  let reportedCharges = 0;
+  let lastError: string | undefined;
+  let context: ExtensionContext | undefined;
+  let started = Promise.withResolvers<ExtensionContext>();
+  let sessionId: string | undefined;
+  let models: ModelRegistry | undefined;
+
+  function fail(failure: Failure): void {
+    turn.failure ??= failure;
+    context?.abort();
+  }
+
+  function follow({ pi }: Core): void {
+    let askedAt = 0;
+    let repliesBefore = 0;
+    pi.on("session_start", (_event, ctx) => {
+      context = ctx;
+      models = ctx.modelRegistry;
+      started.resolve(ctx);
+      sessionId = ctx.sessionManager.getSessionId();
+    });
+    pi.on("session_shutdown", (_event, ctx) => {
+      ledger.update(ctx);
+      context = undefined;
+      started = Promise.withResolvers();
+    });
+    pi.on("agent_start", () => {
+      if (turn.state !== "running") repliesBefore = turn.replies;
+      turn.state = "running";
+    });
+    pi.on("turn_start", (_event, ctx) => {
+      askedAt = performance.now();
+      turn.status = undefined;
+      if (turn.failure) ctx.abort();
+      else if (turn.replies - repliesBefore >= maxTurns) {
+        fail({
+          cause: "max-turns",
+          message: `Reached the maximum number of turns (${maxTurns}). Raise --max-turns to go on.`,
+        });
+      }
+    });
+    pi.on("after_provider_response", ({ status }) => {
+      turn.status = status;
+    });
+    pi.on("message_end", ({ message }) => {
+      if (message.role !== "assistant") return;
+      turn.apiMs += performance.now() - askedAt;
+      turn.last = message;
+      lastError = message.errorMessage && plainText(message.errorMessage);
+      if (message.stopReason !== "error" && message.stopReason !== "aborted") turn.replies++;
+    });
+    pi.on("agent_settled", ({ aborted }) => {
+      Object.assign(turn, { state: "settled", aborted });
+      turn.failure ??= failureOf(turn);
+    });
+  }
+
+  return {
+    follow,
+    fail,
+    repeats: (message) => message === lastError || /^(Request aborted|Response was truncated)/.test(message),
+    current: () => turn,
+    begin() {
+      if (turn.state === "waiting") turn.startedAt = performance.now();
+      return turn;
+    },
+    started: () => started.promise,
+    sessionId: () => sessionId,
+    close() {
+      if (context) ledger.update(context);
+      const total = ledger.charges();
+      const closed = { turn, spend: { turn: total.slice(reportedCharges), total, models } };
+      turn = newTurn();
+      reportedCharges = total.length;
+      return closed;
+    },
+  };
+}
+
+function newTurn(): Turn {
+  return { startedAt: performance.now(), state: "waiting", replies: 0, apiMs: 0, notes: [], denials: [] };
+}
+
+/** Why a turn that has settled did not really finish. */
+function failureOf({ last, aborted, structured }: Turn): Failure | undefined {
+  if (aborted || last?.stopReason === "aborted") return { cause: "interrupted", message: "The turn was interrupted." };
+  if (last?.stopReason === "error") return { cause: "provider", message: last.errorMessage ?? "The request failed." };
+  if (last?.stopReason === "stop" || structured !== undefined) return undefined;
+  const message =
+    last?.stopReason === "length"
+      ? "The reply was cut off at the model's output limit."
+      : "The turn was stopped before the model had answered.";
+  return { cause: "other", message };
+}

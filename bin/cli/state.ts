@@ -1,0 +1,91 @@
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readJsonFile, updateJsonFile } from "#core/config/json-file";
+import { type Host, whyUnwritable } from "#core/host";
+import { warn } from "./exit.ts";
+
+/** pi settings that onecode starts with. Each is written once, and only if the user has not chosen. */
+const SEEDS: Readonly<Record<string, unknown>> = { quietStartup: true, tuiMode: "fullscreen" };
+
+/** pi holds a lock for milliseconds, except that of `auth.json` during a token refresh, which it takes over itself at 10 s. */
+const LOCK_LIFE_MS = { auth: 10_000, other: 2000 };
+
+/** Makes the state folder fit for pi to start in. Returns the host to run with: it has another if this one is read-only. */
+export async function prepareState(host: Host, { needsSessions }: { needsSessions: boolean }): Promise<Host> {
+  const problem = whyUnwritable(host.paths.agent);
+  const usable = problem ? withThrowawayState(host, needsSessions) : host;
+  if (problem) warn(`Nothing from this run is saved, because ${problem}. Set ONECODE_STATE_DIR to a writable folder.`);
+  const { state, agent } = usable.paths;
+  for (const folder of [state, agent])
+    if (!whyUnwritable(folder)) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const names = fs.readdirSync(agent);
+  await Promise.all(names.filter((name) => name.endsWith(".lock")).map((name) => recoverLock(join(agent, name))));
+  await seed(agent).catch(() => undefined); // pi reports a settings file that cannot be read, and seeding waits for its repair.
+  return usable;
+}
+
+async function seed(agent: string): Promise<void> {
+  const marker = join(agent, "seeded.json");
+  const record = readJsonFile(marker);
+  const done = record.status === "ok" && Array.isArray(record.value.keys) ? record.value.keys : [];
+  const due = Object.keys(SEEDS).filter((key) => !done.includes(key));
+  if (due.length === 0) return;
+  const file = join(agent, "settings.json");
+  const settings = readJsonFile(file);
+  if (settings.status !== "ok" || due.some((key) => !(key in settings.value))) {
+    await updateJsonFile(file, (current) =>
+      due.filter((key) => !(key in current)).map((key) => ({ path: [key], value: SEEDS[key] })),
+    );
+  }
+  fs.writeFileSync(marker, `${JSON.stringify({ version: 1, keys: Object.keys(SEEDS) })}\n`);
+}
+
+/** Waits for a lock to be released, and removes one that nobody keeps fresh. pi would give up on it after 200 ms. */
+async function recoverLock(lock: string): Promise<void> {
+  const life = lock.endsWith("auth.json.lock") ? LOCK_LIFE_MS.auth : LOCK_LIFE_MS.other;
+  const modified = (): number | undefined => fs.lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+  const first = modified();
+  if (first === undefined) return;
+  const expiry = Math.min(first, Date.now()) + life;
+  if (expiry - Date.now() > LOCK_LIFE_MS.other) warn(`Waiting up to ${life / 1000} s for the lock ${lock}.`);
+  while (modified() === first && Date.now() < expiry) await sleep(50);
+  if (modified() === first) fs.rmSync(lock, { recursive: true, force: true });
+}
+
+/** A private copy of the state for this run, so that keys, settings and deny rules all still apply. */
+function withThrowawayState(host: Host, needsSessions: boolean): Host {
+  const state = fs.mkdtempSync(join(tmpdir(), "onecode-state-"));
+  const agent = join(state, "agent");
+  process.on("exit", () => fs.rmSync(state, { recursive: true, force: true }));
+  mirror(host.paths.state, state, (name, depth) => {
+    if (name === "agent" || name === "sessions") return "skip";
+    return name === "projects" || depth === 1 ? "copy" : "link";
+  });
+  mirror(host.paths.agent, agent, (name, depth) => {
+    if (name === "sessions") return needsSessions ? "copy" : "skip";
+    return depth > 0 ? "copy" : "link";
+  });
+  return { ...host, paths: { ...host.paths, state, agent } };
+}
+
+type Treatment = (folderName: string, depth: number) => "copy" | "link" | "skip";
+
+/** Copies the files of a folder, and treats its folders as told. */
+function mirror(from: string, to: string, treat: Treatment, depth = 0): void {
+  fs.mkdirSync(to, { recursive: true });
+  if (!fs.existsSync(from) || !fs.statSync(from).isDirectory()) return;
+  for (const name of fs.readdirSync(from).filter((each) => !each.endsWith(".lock"))) {
+    const [source, target] = [join(from, name), join(to, name)];
+    const stats = fs.statSync(source, { throwIfNoEntry: false });
+    if (stats?.isFile()) {
+      fs.writeFileSync(target, fs.readFileSync(source), { mode: 0o600 });
+      fs.utimesSync(target, stats.atime, stats.mtime); // `--continue` goes by it.
+    } else if (stats?.isDirectory()) {
+      const treatment = treat(name, depth);
+      if (treatment === "copy") mirror(source, target, treat, depth + 1);
+      if (treatment === "link") fs.symlinkSync(source, target);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import type { Core } from "./core.ts";
+import type { PermissionMode } from "./host.ts";
+import type { JsonObject } from "./json.ts";
+import type { ToolCall } from "./pipeline.ts";
+
+/** Why a turn did not finish. Each cause has its own `subtype` and `terminal_reason` in the result. */
+export interface Failure {
+  readonly cause: "provider" | "interrupted" | "max-turns" | "budget" | "structured-output" | "other";
+  readonly message: string;
+}
+
+/** An approval or a questionnaire. Names and inputs are ours; the caller translates them. */
+export interface CallerRequest {
+  readonly call: Pick<ToolCall, "id" | "name" | "input">;
+  /** Why the call needs approval. */
+  readonly reason?: string;
+  /** Allow rules that would spare the question next time. */
+  readonly rules?: readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+export type CallerReply =
+  | {
+      readonly behavior: "allow";
+      /** Present only when the caller changed the input, or added answers to it. */
+      readonly input?: JsonObject;
+      /** Claude Code's permission updates, unchecked. */
+      readonly updates: readonly unknown[];
+    }
+  | { readonly behavior: "deny"; readonly message: string; readonly interrupt?: boolean };
+
+/** What features let the caller see and change. */
+export interface CallerControls {
+  mode(): PermissionMode;
+  /** Throws, saying why, if that mode cannot be used. */
+  setMode(mode: PermissionMode): void;
+}
+
+/** The program that runs `onecode -p`, as features see it. */
+export interface Caller {
+  /** Follows the main session, to report on it. Called once every feature is installed. */
+  attach(core: Core, controls: CallerControls): void;
+  /** Records a call that the gate or a hook refused. */
+  denied(call: ToolCall, reason: string): void;
+  /** Ends the turn as a failure. The first failure of a turn is the one reported. */
+  fail(failure: Failure): void;
+  /** Present when the program answers approvals and questions. Whatever is not its clear approval is a denial. */
+  readonly ask?: (request: CallerRequest) => Promise<CallerReply>;
+}
