@@ -158,13 +158,17 @@ function onlyOptions({ options }: Arguments, list: string): boolean {
   return options.every(({ name }) => allowed.has(name));
 }
 
-function unwrapShell({ redirects }: Pick<Command, "redirects">, args: readonly Word[]): Wrapping | undefined {
+function unwrapShell(
+  { program, redirects }: Pick<Command, "program" | "redirects">,
+  args: readonly Word[],
+): Wrapping | undefined {
   const parsed = readArguments(args, names("-o -O --rcfile --init-file"), true);
   const [first] = parsed.operands;
   if (hasOption(parsed, "--version --help")) return undefined;
   if (first && hasOption(parsed, "-c")) {
     const plain = onlyOptions(parsed, "-c -e -u -x -l -o") && optionValues(parsed, "-o").every(isPipefail);
-    return { launches: [script([first])], transparent: plain };
+    // These two have ways to run code that Bash's grammar does not show.
+    return { launches: [script([first])], transparent: plain && program !== "zsh" && program !== "ksh" };
   }
   if (first?.shape.startsWith("+")) return opaque([script([unknownWord(first.text)])]);
   if (first && !hasOption(parsed, "-s") && !/^(?:-|\/dev\/.*)$/.test(first.shape)) {

@@ -1,0 +1,130 @@
+import { dirname, isAbsolute } from "node:path";
+import { expandHome } from "#core/paths";
+import { type Effects, effectsOf, isDevice } from "#core/shell/effects";
+import { readGitCall } from "#core/shell/git";
+import { exists, expandGlob } from "#core/shell/glob";
+import { names } from "#core/shell/options";
+import { type Command, UNKNOWN, type Word } from "#core/shell/types";
+import type { Files, Use } from "./files.ts";
+import { ask, byRule, mightMatch, planRefusal, quote } from "./judgement.ts";
+import type { Place } from "./places.ts";
+import { restrictedBelow } from "./recursion.ts";
+import type { Judgement, Policy } from "./types.ts";
+
+const GIT_CHANGES_OPERANDS = names("rm mv restore checkout clean");
+const TAKES_NO_FILES = names("kill export unset local declare return shift");
+const MAX_PATH = 4096;
+
+/** A file that a command is known to read or write. Without a place, which one is known only when it runs. */
+export interface Operand {
+  readonly use: Use;
+  readonly word: Word;
+  readonly place: Place | undefined;
+  readonly redirect: boolean;
+}
+
+/** A command in one of the directories where it may run, with its globs expanded there. */
+export interface Situated {
+  readonly command: Command;
+  readonly cwd: string;
+  readonly effects: Effects;
+  readonly operands: readonly Operand[];
+}
+
+export function situate(written: Command, cwd: string, files: Files): Situated {
+  const words = written.words.flatMap((word) => expandGlob(word, cwd));
+  const command = { ...written, words, cwds: [cwd] };
+  const effects = effectsOf(command);
+  const base = readGitCall(command)?.directories?.[0] ?? cwd;
+  const operand = (use: Use, word: Word, redirect: boolean): Operand[] => {
+    if (isDevice(word) || (word.shape === "-" && !redirect && command.program !== "cd")) return [];
+    const path = word.numeric ? word.shape.replaceAll(UNKNOWN, "0") : word.value;
+    // Bash itself opens a connection for a redirect to `/dev/tcp`, and `cd -` goes back to wherever it was.
+    const known = path !== undefined && !/^(?:\/dev\/(?:tcp|udp)\/|-$)/.test(path) && path.length < MAX_PATH;
+    const place =
+      known && (command.cwdKnown || isAbsolute(path)) ? files.locate(path, redirect ? cwd : base) : undefined;
+    return [{ use, word, place, redirect }];
+  };
+  const operands = [
+    ...effects.reads.flatMap((word) => operand("read", word, false)),
+    ...effects.writes.flatMap((word) => operand("write", word, false)),
+    ...command.redirects.flatMap(({ kind, target }) =>
+      kind === "text" ? [] : expandGlob(target, cwd).flatMap((word) => operand(kind, word, true)),
+    ),
+  ];
+  return { command, cwd, effects, operands };
+}
+
+/** What stands against a command because of the files that it names, whatever rule allows it. */
+export function fileObjections(situated: Situated, files: Files, policy: Policy): (Judgement | undefined)[] {
+  const { command, cwd, effects, operands } = situated;
+  const known = operands.flatMap(({ use, word, place }) => {
+    if (!place) {
+      const guess = word.value === undefined ? [] : files.objections(use, files.locate(word.value, cwd));
+      return [...guess, unknownFile(use, word, files)];
+    }
+    const removed = use === "write" && effects.removes.includes(word);
+    return [
+      ...files.objections(use, place),
+      use === "read" || removed ? restrictedBelow(command, use, place, files) : undefined,
+    ];
+  });
+  const writes = operands.filter(({ use }) => use === "write");
+  const changes = effects.kind === "writes" || writes.some(({ place }) => !place);
+  const onlyPlan = command.program === "tee" && writes.every(({ place }) => place && files.isPlanFile(place));
+  return [
+    ...known,
+    ...effects.others.flatMap((word) => mentionObjections(word, situated, files, policy)),
+    policy.mode === "plan" && changes && !onlyPlan ? planRefusal(`${quote(command.text)} writes`) : undefined,
+  ];
+}
+
+function unknownFile(use: Use, word: Word, files: Files): Judgement | undefined {
+  const [rule] = files.restrictions(use);
+  return rule && mightMatch(rule, `${quote(word.text)}, whose file is known only when the command runs`);
+}
+
+/** Judges an argument of unknown purpose by the files that it could name. */
+function mentionObjections(word: Word, situated: Situated, files: Files, policy: Policy): (Judgement | undefined)[] {
+  const { command, cwd, effects } = situated;
+  const git = readGitCall(command);
+  const mayWrite = effects.kind === "writes" && (!git || GIT_CHANGES_OPERANDS.has(git.subcommand?.shape ?? ""));
+  if ((!mayWrite && files.restrictions("read").length === 0) || word.numeric || word.shape.length > MAX_PATH) return [];
+  if (word.value === undefined) {
+    const noFile = TAKES_NO_FILES.has(command.program ?? "") || (!word.splits && /\s|^https?:\/\//.test(word.shape));
+    return noFile ? [] : [unknownFile("read", word, files)];
+  }
+  // The path in `--env-file=.env`, `-f.env`, `HEAD:.env` or `file=@.env`.
+  const paths = new Set([word.value, ...word.value.split(/[=:@,]/, 8), word.value.replace(/^-\w/, "")]);
+  const fromHistory = git !== undefined && /^[^\s]*:/.test(word.value);
+  const bases = new Set([git?.directories?.[0] ?? cwd, ...(fromHistory ? [policy.projectRoot] : [])]);
+  const named = [...paths].filter((path) => path !== "" && !path.startsWith("-"));
+  const places = named.flatMap((path) =>
+    [...bases].flatMap((base) => {
+      const expanded = expandHome(path, policy.home);
+      // A word that names nothing is no path: `kubectl get secrets` does not read `secrets/`.
+      const counts = mayWrite || fromHistory || exists(isAbsolute(expanded) ? expanded : `${base}/${expanded}`);
+      return counts ? [files.locate(expanded, base)] : [];
+    }),
+  );
+  return places.flatMap((place) => {
+    const reading = fromHistory || exists(place.real) ? files.restriction("read", place) : undefined;
+    const found = reading ? [byRule(reading, files.show(place))] : [];
+    if (!mayWrite) return found;
+    const writing = exists(place.real) ? files.restriction("write", place) : undefined;
+    if (writing) found.push(mightMatch(writing, `${files.show(place)}, which ${quote(command.text)} may change`));
+    return [...found, ...files.objections("write", place).filter(({ cause }) => cause === "protected-path")];
+  });
+}
+
+/** Removing the project, the home or the like, or everything in one of them. */
+export function dangerousRemoval(command: Command, cwd: string, files: Files): Judgement | undefined {
+  if (!/^(?:rm|rmdir|mv)$/.test(command.program ?? "")) return undefined;
+  const vital = effectsOf(command).removes.find(({ value, shape, glob }) => {
+    // If the variable is empty, `"$DIR"/*` is everything.
+    if (value === undefined) return /^\0\/\*?$/.test(shape);
+    const emptied = glob && command.program === "rm" && /(?:^|\/)\*+\/?$/.test(value);
+    return files.isVital(files.locate(emptied ? dirname(value) : value, cwd));
+  });
+  return vital && ask("dangerous-removal", `${quote(command.text)} could remove the project, the home or the system.`);
+}

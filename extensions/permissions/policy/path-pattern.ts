@@ -1,0 +1,69 @@
+import ignore from "ignore";
+import { braceExpand } from "minimatch";
+import { isInside } from "#core/paths";
+
+const MAX_ALTERNATIVES = 256;
+
+/** The specifier of a Read or Edit rule. */
+export interface PathPattern {
+  readonly anchor: "root" | "home" | "source" | "cwd";
+  /** In gitignore's syntax. Exceptions come last and start with `!`. */
+  readonly lines: readonly string[];
+  /** Every path that matches holds one of these once it is in lower case, which rules out most paths cheaply. */
+  readonly needles: readonly string[];
+  readonly ignoreCase: boolean;
+}
+
+/** `broad` is for deny and ask rules: any case, `{a,b}`, and `dir/**` at any depth. */
+export function parsePathPattern(specifier: string, broad: boolean): PathPattern {
+  const text = specifier.replace(/\\([()])/g, "$1").normalize();
+  const [anchor, rest] = splitAnchor(text);
+  const braces = broad && /\{.*,.*\}/.test(rest) ? braceExpand(rest).slice(0, MAX_ALTERNATIVES) : [];
+  // `app/[id]` nearly always means the folder of that name.
+  const bracketed = /(?<!\\)\[/.test(rest) ? [rest.replace(/(?<!\\)[[\]]/g, "\\$&")] : [];
+  const lines = [rest, ...braces, ...bracketed].map((line) => {
+    if (line === "" || line === ".") return "/**";
+    if (anchor !== "cwd") return `/${line}`;
+    return broad && /^[^/]+\/\*\*$/.test(line) ? `**/${line}` : line.replace(/^[#!]/, "\\$&");
+  });
+  return { anchor, lines, needles: lines.map(longestLiteral), ignoreCase: broad };
+}
+
+function splitAnchor(text: string): [PathPattern["anchor"], string] {
+  if (text.startsWith("//")) return ["root", text.replace(/^\/+/, "")];
+  if (text === "~" || text.startsWith("~/")) return ["home", text.slice(2)];
+  return text.startsWith("/") ? ["source", text.slice(1)] : ["cwd", text.replace(/^(?:\.\/)+/, "")];
+}
+
+function longestLiteral(line: string): string {
+  const literals = line.toLowerCase().split(/\[.*\]|[*?/\\\s[]/);
+  return literals.reduce((longest, literal) => (literal.length > longest.length ? literal : longest));
+}
+
+export function withException(pattern: PathPattern, exception: PathPattern): PathPattern {
+  if (pattern.anchor !== exception.anchor) return pattern;
+  return { ...pattern, lines: [...pattern.lines, ...exception.lines.map((line) => `!${line}`)] };
+}
+
+/** A specifier that matches this path and what lies below it. */
+export function pathSpecifier(path: string, home: string): string {
+  const anchored = isInside(path, home) && home !== "/" ? `~${path.slice(home.length)}` : `/${path}`;
+  return anchored.replace(/[\\*?[\]()]/g, "\\$&");
+}
+
+/** Compiles a pattern into a test of an absolute path. A folder matches when all that could be in it does. */
+export function compilePathPattern(pattern: PathPattern): (path: string, base: string, isFolder: boolean) => boolean {
+  const matcher = ignore({ ignoreCase: pattern.ignoreCase, allowRelativePaths: true }).add(pattern.lines);
+  return (path, base, isFolder) => {
+    const inside = pattern.ignoreCase ? isInside(path.toLowerCase(), base.toLowerCase()) : isInside(path, base);
+    if (!inside) return false;
+    // `ignore` does not match across a line break.
+    const below = path
+      .slice(base.length)
+      .replace(/^\//, "")
+      .replace(/[\n\r\u2028\u2029]/g, "\u0001")
+      .normalize();
+    if (below !== "" && matcher.ignores(below)) return true;
+    return isFolder && matcher.ignores(below === "" ? "\u0001" : `${below}/\u0001`);
+  };
+}

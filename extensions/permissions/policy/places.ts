@@ -1,0 +1,101 @@
+import { statSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { displayPath, followLinks, isInside } from "#core/paths";
+import { exists } from "#core/shell/glob";
+import { names } from "#core/shell/options";
+import type { Policy } from "./types.ts";
+
+/** Whatever is written to these may be run later, by git, a shell, an editor, a build tool or an agent. */
+const PROTECTED_NAMES = names(`.git .claude .onecode .pi .vscode .idea .husky .cargo .devcontainer .yarn .mvn
+  .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin .zlogout .profile .envrc
+  .gitconfig .gitmodules .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml
+  .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
+  gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json
+  .mcp.json .claude.json`);
+
+/** A path that a call names, which need not exist. */
+export interface Place {
+  /** Absolute, with `..` folded. */
+  readonly written: string;
+  /** With every link followed. */
+  readonly real: string;
+  /** `real`, also as it is reached through a working directory or a home that is itself a link. */
+  readonly targets: readonly string[];
+}
+
+/** Where paths lie with respect to a policy. It remembers the links that it follows, so it serves one decision. */
+export interface Places {
+  locate(path: string, cwd?: string): Place;
+  show(place: Place): string;
+  isWorking(place: Place): boolean;
+  isWorkingSpace(place: Place): boolean;
+  isPlanFile(place: Place): boolean;
+  isProtected(place: Place): boolean;
+  /** The root, a directory just below it, the home, the project, or a parent of those. */
+  isVital(place: Place): boolean;
+  /** Whether git, started there, uses a working directory's own repository and so a configuration that is trusted. */
+  isOwnRepository(place: Place): boolean;
+}
+
+export function createPlaces(policy: Policy): Places {
+  const { cwd, projectRoot, home } = policy;
+  const followed = new Map<string, string>();
+  const follow = (path: string): string => {
+    const real = followed.get(path) ?? followLinks(path);
+    followed.set(path, real);
+    return real;
+  };
+  const working = [cwd, ...policy.directories];
+  const links = [...new Set([...working, projectRoot, home, "/tmp"])].filter((folder) => follow(folder) !== folder);
+  const within = (path: string, folders: readonly string[]): boolean =>
+    folders.some((folder) => isInside(path, follow(folder)));
+  const isPlanFile = ({ real }: Place): boolean => policy.planFile !== undefined && real === follow(policy.planFile);
+
+  function isProtectedPath(path: string, own: string): boolean {
+    // A session that works below a protected folder, as in a worktree, is not kept from its own files.
+    const parent = isInside(path, own) ? dirname(own) : "";
+    const guarded = policy.protectedPaths.flatMap((folder) => [folder, follow(folder)]);
+    const lower = path.toLowerCase();
+    if (guarded.some((folder) => isInside(lower, folder.toLowerCase()) && !isInside(parent, folder))) return true;
+    const rest = lower.slice(parent.length).replace(/\/\.(?:claude|onecode)\/worktrees(?=\/)/g, "");
+    return /\/\.config\/git(?:\/|$)/.test(rest) || rest.split("/").some((name) => PROTECTED_NAMES.has(name));
+  }
+
+  return {
+    locate(path, from = cwd) {
+      const real = follow(isAbsolute(path) ? path : `${from}/${path}`);
+      const through = links.filter((link) => isInside(real, follow(link)));
+      const targets = [real, ...through.map((link) => join(link, real.slice(follow(link).length)))];
+      return { written: resolve(from, path), real, targets };
+    },
+    show({ written, real, targets }) {
+      const shown = displayPath(written, cwd, home);
+      return targets.includes(written) ? shown : `${shown} (a link to ${displayPath(real, cwd, home)})`;
+    },
+    isWorking: ({ real }) => within(real, working),
+    isWorkingSpace: (place) => within(place.real, policy.workingSpace) || isPlanFile(place),
+    isPlanFile,
+    isProtected: ({ written, real }) => isProtectedPath(written, cwd) || isProtectedPath(real, follow(cwd)),
+    isVital: ({ written, real }) =>
+      dirname(written) === "/" ||
+      dirname(real) === "/" ||
+      [home, projectRoot, cwd].some((folder) => isInside(follow(folder), real)),
+    isOwnRepository({ real }) {
+      const roots = [...working, projectRoot].map(follow);
+      if (!within(real, roots)) return false;
+      for (let folder = real; ; folder = dirname(folder)) {
+        if (exists(join(folder, ".git"))) return roots.includes(folder);
+        if (exists(join(folder, "HEAD"))) return false; // It may be a bare repository.
+        if (!within(dirname(folder), roots) || folder === "/") return true;
+      }
+    },
+  };
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false; // Below a file, or closed to us.
+  }
+}

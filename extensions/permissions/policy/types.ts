@@ -1,0 +1,77 @@
+import type { JsonObject } from "#core/json";
+import type { Opinion } from "#core/pipeline";
+import type { Access } from "#core/tool";
+import type { Rule, Verdict } from "./rules.ts";
+
+export type Mode = "default" | "acceptEdits" | "plan" | "auto" | "dontAsk" | "bypassPermissions";
+
+/** Everything that a decision depends on besides the call and the disk. Paths are absolute. */
+export interface Policy {
+  /** The rules of every source, grants for the session included. Their order does not matter. */
+  readonly rules: readonly Rule[];
+  readonly mode: Mode;
+  /** Where the session works. Relative path rules start here, and deny and ask rules at `projectRoot` too. */
+  readonly cwd: string;
+  readonly projectRoot: string;
+  /** The working directories besides `cwd`. */
+  readonly directories: readonly string[];
+  readonly home: string;
+  /** Files and folders that are protected besides the well-known names, such as onecode's own state. */
+  readonly protectedPaths: readonly string[];
+  /** Folders that are read and written without asking, even below a protected path: memory, scratch, spilled output. */
+  readonly workingSpace: readonly string[];
+  /** Working space too, and the only file that plan mode may write. */
+  readonly planFile?: string;
+  /** What is wrong with a settings file that could not be read. It may hold deny rules, so every call asks. */
+  readonly broken?: string;
+}
+
+export interface Request {
+  /** Our name for the tool. */
+  readonly name: string;
+  readonly input: Readonly<JsonObject>;
+  readonly accesses: readonly Access[];
+  readonly opinion?: Opinion;
+}
+
+type AllowCause = "allow-rule" | "read-only" | "working-space" | "touches-nothing" | "mode" | "hook";
+
+type RefusalCause =
+  | "deny-rule"
+  | "too-long"
+  | "plan-mode"
+  | "broken-settings"
+  | "malformed-rule"
+  | "ask-rule"
+  /** A word of unknown value might match a deny or ask rule. */
+  | "might-match"
+  | "hook"
+  | "dangerous-removal"
+  | "protected-path"
+  | "unanalysable"
+  | "outside-directories"
+  | "no-rule";
+
+export type Cause = AllowCause | RefusalCause;
+
+export interface Judgement {
+  readonly verdict: Verdict;
+  /** An ask that `dontAsk` turned into a deny keeps its cause. */
+  readonly cause: Cause;
+  /** One sentence for people and the model. It quotes outside text, not yet made safe for a terminal. */
+  readonly reason: string;
+  readonly rule?: Rule;
+  /** Allow rules that would settle it, not yet verified: offer those of `suggestRules`. */
+  readonly remedies?: readonly string[];
+}
+
+/** One command of a line, one path, one address, or the call as a whole. */
+export interface Part extends Judgement {
+  readonly kind: "command" | "read" | "write" | "url" | "tool";
+  readonly subject: string;
+}
+
+/** The strictest of its parts, and all of them. */
+export interface Decision extends Judgement {
+  readonly parts: readonly Part[];
+}
