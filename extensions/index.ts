@@ -4,6 +4,7 @@ import { createFamily } from "#core/family";
 import type { Host } from "#core/host";
 import { installPipeline } from "#core/pipeline";
 import type { Profile } from "#core/session";
+import { installAskUser } from "./ask-user/index.ts";
 import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
 import { installFiles } from "./files/index.ts";
@@ -27,6 +28,7 @@ export function compose(host: Host): ExtensionFactory {
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       installPrompt(core);
+      installAskUser(core);
       installProviderErrors(core);
       installBudget(core, ledger);
       const shells = installShells(core);

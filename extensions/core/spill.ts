@@ -10,9 +10,9 @@ export const MAX_RESULT_BYTES = 50 * 1024;
 const PREVIEW_BYTES = 2048;
 
 /** Returns short text as it is. Longer text goes to an owner-only file in `folder`, and its two ends stand for it. */
-export async function spillIfLong(text: string, folder: string): Promise<string> {
+export async function spillIfLong(text: string, folder: string, maxLines?: number): Promise<string> {
   const size = Buffer.byteLength(text);
-  if (size <= MAX_RESULT_BYTES) return text;
+  if (size <= MAX_RESULT_BYTES && (maxLines === undefined || text.split("\n").length <= maxLines)) return text;
   const bytes = Buffer.from(text);
   const file = join(folder, `output-${randomUUID().slice(0, 8)}.txt`);
   let where = `All of it is in ${file}: read or search that file for the rest.`;

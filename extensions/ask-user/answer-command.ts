@@ -1,0 +1,60 @@
+import { BorderedLoader, type ExtensionContext, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { textOf } from "#core/tool";
+import { tell } from "#ui/report";
+import type { Ask } from "./ask.ts";
+import { chooseExtractor, extractQuestions } from "./extract.ts";
+import { RESULT_ENTRY } from "./history.ts";
+import { isAnswered } from "./result.ts";
+import { STRINGS } from "./strings.ts";
+import { modelText } from "./tool.ts";
+
+/** `/answer`: turns the questions in the last reply into a questionnaire, and sends the answers as one message. */
+export async function answerLastReply(core: Core, ctx: ExtensionContext, ask: Ask): Promise<void> {
+  const reply = lastReply(ctx.sessionManager.getBranch());
+  if (!reply) return tell(ctx, STRINGS.noReply, "warning");
+  core.family.settings.reload();
+  const extractor = chooseExtractor(core, ctx);
+  if (!extractor) return tell(ctx, STRINGS.noModel, "warning");
+  const questions = await withLoader(ctx, (signal) =>
+    extractQuestions(core, ctx, { ...extractor, reply, signal }),
+  ).catch((error) => void tell(ctx, STRINGS.failed("/answer", errorMessage(error)), "error"));
+  if (!questions) return;
+  if (questions.length === 0) return tell(ctx, STRINGS.noQuestions);
+
+  const outcome = await ask(questions);
+  if (outcome.status !== "answered" || outcome.answer.status === "cancelled") return;
+  const { status, note } = outcome.answer;
+  const answers = outcome.answer.answers.filter((answer) => status === "chat" || isAnswered(answer) || answer.note);
+  if (answers.length === 0 && !note) return tell(ctx, STRINGS.nothingAnswered);
+  const result = { ...outcome.answer, answers };
+  core.pi.appendEntry(RESULT_ENTRY, result);
+  core.pi.sendUserMessage(await modelText(core, result), { deliverAs: "steer" });
+}
+
+function lastReply(branch: readonly SessionEntry[]): string | undefined {
+  for (const entry of branch.toReversed()) {
+    if (entry.type !== "message" || entry.message.role !== "assistant" || entry.message.stopReason !== "stop") continue;
+    const text = textOf(entry.message.content).trim();
+    if (text) return text;
+  }
+  return undefined;
+}
+
+/** Undefined if the user gives up waiting. */
+async function withLoader<T>(
+  ctx: ExtensionContext,
+  work: (signal?: AbortSignal) => Promise<T>,
+): Promise<T | undefined> {
+  if (ctx.mode !== "tui") return work();
+  const finished = await ctx.ui.custom<{ result: Promise<T> } | undefined>((tui, theme, _keybindings, done) => {
+    const loader = new BorderedLoader(tui, theme, STRINGS.extracting);
+    loader.onAbort = () => done(undefined);
+    const result = work(loader.signal);
+    const finish = (): void => done({ result });
+    result.then(finish, finish);
+    return loader;
+  });
+  return finished?.result;
+}

@@ -1,0 +1,161 @@
+import { getMarkdownTheme, getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import {
+  type Component,
+  CURSOR_MARKER,
+  Editor,
+  type Focusable,
+  isKittyProtocolActive,
+  type TuiMouseEvent,
+  type TuiMouseEventResult,
+} from "@earendil-works/pi-tui";
+import type { DialogHost } from "#core/dialogs";
+import { plainText } from "#core/safe-text";
+import { editExternally } from "#ui/external-editor";
+import type { Result } from "../result.ts";
+import { STRINGS } from "../strings.ts";
+import { type CustomKeys, commandFor, createKeymap, type Keymap } from "./keys.ts";
+import { type Action, initialState, reduce } from "./reducer.ts";
+import { type Form, fieldText, type Input, resultOf, type State } from "./state.ts";
+import { createTypesetter, type Typesetter } from "./typeset.ts";
+import { type Screen, view } from "./view.ts";
+
+export interface QuestionnaireOptions extends Form {
+  readonly keys: CustomKeys;
+  /** `ask` offers the draft instead of restoring it. */
+  readonly draft?: { readonly input: Input; readonly ask: boolean };
+  readonly externalEditor?: string;
+  onInput?(input: Input): void;
+}
+
+/** Joins the pure parts (keys, reducer, view) to the terminal and to pi's text editor, which keeps its own state. */
+export class Questionnaire implements Component, Focusable {
+  focused = false;
+  readonly #host: DialogHost<Result>;
+  readonly #options: QuestionnaireOptions;
+  readonly #keymap: Keymap;
+  /** One for each field, so that each keeps its cursor, undo history and folded pastes. */
+  readonly #editors = new Map<string, Editor>();
+  #type: Typesetter;
+  #state: State;
+  #screen: Screen | undefined;
+  #fieldWidth = 80;
+
+  constructor(host: DialogHost<Result>, options: QuestionnaireOptions) {
+    this.#host = host;
+    this.#options = options;
+    this.#keymap = createKeymap(host.keybindings, options.keys);
+    this.#type = createTypesetter(host.theme, getMarkdownTheme());
+    this.#state = initialState(options, options.draft);
+  }
+
+  render(width: number): readonly string[] {
+    this.#screen = view({
+      form: this.#options,
+      state: this.#state,
+      type: this.#type,
+      keymap: this.#keymap,
+      isKitty: isKittyProtocolActive(),
+      width,
+      rows: this.#host.rows(),
+      fieldLines: (room) => this.#fieldLines(room, this.focused).slice(1, -1),
+    });
+    return this.#screen.lines;
+  }
+
+  invalidate(): void {
+    this.#type = createTypesetter(this.#host.theme, getMarkdownTheme());
+  }
+
+  handleInput(data: string): void {
+    const command = commandFor(this.#keymap, this.#state, data);
+    if (!command) return;
+    switch (command.type) {
+      case "type":
+        if (!this.#state.field) this.#dispatch({ type: "openOwn" });
+        this.#edit(command.data);
+        break;
+      case "line":
+        this.#moveByLine(command.by, data);
+        break;
+      case "scrollBy":
+        this.#scroll(command.lines);
+        break;
+      case "externalEditor":
+        void this.#editExternally(data);
+        break;
+      default:
+        this.#dispatch(command);
+    }
+  }
+
+  handleMouse({ type, button, x, y, wheelDelta }: TuiMouseEvent): TuiMouseEventResult | undefined {
+    if (type === "wheel" && wheelDelta && this.#screen?.scrollLimit) this.#scroll(wheelDelta);
+    else {
+      const target = this.#screen?.targets.find((cells) => cells.y === y && cells.from <= x && x < cells.to);
+      if (type !== "click" || button !== "left" || !target) return undefined;
+      this.#dispatch(target.action);
+    }
+    return { handled: true };
+  }
+
+  #dispatch(action: Action): void {
+    const before = this.#state;
+    const state = reduce(this.#options, before, action);
+    this.#state = state;
+    if (state.entries !== before.entries || state.note !== before.note) {
+      this.#options.onInput?.({ entries: state.entries, note: state.note });
+    }
+    if (state.outcome && !before.outcome) this.#host.done(resultOf(this.#options, state, state.outcome));
+    else this.#host.tui.requestRender();
+  }
+
+  #scroll(by: number): void {
+    this.#dispatch({ type: "scroll", by, limit: this.#screen?.scrollLimit ?? 0 });
+  }
+
+  /** The open field's editor, showing the state's text. */
+  #editor(): Editor {
+    const id = `${this.#state.tab} ${this.#state.field?.kind}`;
+    let editor = this.#editors.get(id);
+    if (!editor) {
+      editor = new Editor(this.#host.tui, { borderColor: (text) => text, selectList: getSelectListTheme() });
+      editor.disableSubmit = true; // It would clear itself.
+      this.#editors.set(id, editor);
+    }
+    const text = fieldText(this.#state).replaceAll("\t", "    ");
+    if (editor.getExpandedText() !== text) editor.setText(text);
+    return editor;
+  }
+
+  #edit(data: string): void {
+    const editor = this.#editor();
+    const before = editor.getExpandedText();
+    editor.handleInput(data);
+    const text = editor.getExpandedText();
+    if (text !== before) this.#dispatch({ type: "edit", text });
+  }
+
+  /** Moves within the text, or leaves the field from its first or last line as drawn. */
+  #moveByLine(by: 1 | -1, data: string): void {
+    const lines = this.#fieldLines(this.#fieldWidth, true);
+    const edge = by < 0 ? 0 : lines.length - 1;
+    // The editor's border is a plain rule unless more lines are scrolled away behind it.
+    const isAtEdge = lines[edge - by]?.includes(CURSOR_MARKER) && !/\d/.test(lines[edge] ?? "");
+    if (isAtEdge) this.#dispatch({ type: "move", by });
+    else this.#edit(data);
+  }
+
+  /** The open field between its two borders. */
+  #fieldLines(width: number, withCursor: boolean): string[] {
+    const editor = this.#editor();
+    editor.focused = withCursor;
+    this.#fieldWidth = width;
+    return editor.render(width);
+  }
+
+  async #editExternally(key: string): Promise<void> {
+    const text = this.#editor().getExpandedText();
+    const edited = plainText(await editExternally(this.#host, { text, key, command: this.#options.externalEditor }));
+    this.#dispatch(edited === text ? { type: "say", text: STRINGS.editorUnchanged } : { type: "edit", text: edited });
+  }
+}

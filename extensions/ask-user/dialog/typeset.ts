@@ -1,0 +1,66 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { Markdown, type MarkdownTheme, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+/** The start of a long text, and about how many lines it has in all. */
+export interface Typeset {
+  readonly lines: readonly string[];
+  readonly total: number;
+}
+
+/** Turns text into lines, remembering the results: a key must not cost a pass over 32 KB of Markdown. */
+export interface Typesetter extends Pick<Theme, "fg" | "bold"> {
+  wrap(text: string, width: number): readonly string[];
+  /** Has at least `needed` lines, if the text does. */
+  markdown(text: string, width: number, needed: number): Typeset;
+}
+
+const FIRST_CHARACTERS = 800;
+
+export function createTypesetter(theme: Pick<Theme, "fg" | "bold">, markdownTheme: MarkdownTheme): Typesetter {
+  const wrapped = new Map<string, { width: number; lines: string[] }>();
+  const rendered = new Map<string, Typeset & { width: number; characters: number }>();
+
+  function renderStart(text: string, width: number, characters: number): Typeset {
+    const lineEnd = text.indexOf("\n", characters);
+    const end = lineEnd >= 0 && lineEnd < characters * 2 ? lineEnd : characters;
+    const lines = new Markdown(text.slice(0, end), 0, 0, markdownTheme).render(width);
+    if (end >= text.length) return { lines, total: lines.length };
+    // The last lines show the cut: half a line, or the end of a code block that goes on.
+    const sound = lines.slice(0, -2);
+    const rest = text.slice(end).split("\n");
+    return {
+      lines: sound,
+      total: rest.reduce((sum, line) => sum + Math.ceil((line.length || 1) / width), sound.length),
+    };
+  }
+
+  return {
+    fg: (color, text) => theme.fg(color, text),
+    bold: (text) => theme.bold(text),
+    wrap(text, width) {
+      const known = wrapped.get(text);
+      if (known?.width === width) return known.lines;
+      const lines = wrapTextWithAnsi(text, Math.max(2, width));
+      wrapped.set(text, { width, lines });
+      return lines;
+    },
+    markdown(text, width, needed) {
+      let known = rendered.get(text);
+      while (known?.width !== width || (known.lines.length < needed && known.lines.length < known.total)) {
+        const characters = known?.width === width ? known.characters * 2 : FIRST_CHARACTERS;
+        known = { ...renderStart(text, width, characters), width, characters };
+        rendered.set(text, known);
+      }
+      return known;
+    },
+  };
+}
+
+export function clip(line: string, width: number): string {
+  return visibleWidth(line) <= width ? line : truncateToWidth(line, Math.max(0, width), "…");
+}
+
+export function pad(line: string, width: number, filler = " "): string {
+  const clipped = clip(line, width);
+  return clipped + filler.repeat(Math.max(0, width - visibleWidth(clipped)));
+}

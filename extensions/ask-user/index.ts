@@ -1,0 +1,81 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { spillIfLong } from "#core/spill";
+import { tell } from "#ui/report";
+import type { Ask } from "./ask.ts";
+import { restateDecisions, submittedResults } from "./history.ts";
+import type { OutsideAnswers } from "./outside.ts";
+import { TOOL_NAME } from "./questions.ts";
+import { reopenQuestions } from "./reopen.ts";
+import type { Answerer, Result } from "./result.ts";
+import { STRINGS } from "./strings.ts";
+import { createTool, explainStrayCalls, type Supplied } from "./tool.ts";
+import { renderers } from "./transcript.ts";
+
+export interface AskUserNeeds {
+  /** Whether a program will answer through `supply` where no dialog can be shown. The tool is then offered. */
+  hasOutsideAnswerer?(): boolean;
+}
+
+export interface AskUser {
+  /** Opens the questionnaire for questions of our own. */
+  readonly ask: Ask;
+  /** What the user submitted on this branch, oldest first. Never what a hook or another program answered. */
+  userAnswers(ctx: ExtensionContext): Result[];
+  /** Answers a call before it runs. If the answers do not fit its questions, the user is warned and asked. */
+  supply(toolCallId: string, given: OutsideAnswers, by: Exclude<Answerer, "user">): void;
+}
+
+export function installAskUser(core: Core, needs: AskUserNeeds = {}): AskUser {
+  const supplied: Supplied = new Map();
+  let loading: Promise<Ask> | undefined;
+  const ask: Ask = async (questions, options) => {
+    loading ??= import("./ask.ts").then(({ createAsk }) => createAsk(core));
+    return (await loading)(questions, options);
+  };
+
+  explainStrayCalls(core);
+  if (core.profile.kind === "main") {
+    offerTool(core, needs, ask, supplied);
+    registerCommands(core, ask);
+    core.notices.standing("decisions", (ctx, occasion) => {
+      const text = occasion === "compaction" ? restateDecisions(ctx.sessionManager.getBranch()) : undefined;
+      return text && spillIfLong(text, core.family.folder());
+    });
+  }
+  return {
+    ask,
+    userAnswers: (ctx) =>
+      submittedResults(ctx.sessionManager.getBranch()).filter(({ answeredBy }) => answeredBy === "user"),
+    supply: (toolCallId, given, by) => void supplied.set(toolCallId, { given, by }),
+  };
+}
+
+/** Only once the session starts: pi refuses to start if two extensions load with the same tool. */
+function offerTool(core: Core, needs: AskUserNeeds, ask: Ask, supplied: Supplied): void {
+  const { pi, family } = core;
+  // A resumed transcript can be drawn before that.
+  pi.registerToolRenderer((name, next) => next() ?? (name === TOOL_NAME ? renderers : undefined));
+  core.session.onStart((ctx) => {
+    if (core.tools.get(TOOL_NAME)) return;
+    if (pi.getAllTools().some(({ name }) => name === TOOL_NAME)) return family.warn(STRINGS.otherExtension);
+    if (ctx.hasUI || needs.hasOutsideAnswerer?.()) core.tools.add(createTool(core, ask, supplied));
+    if (ctx.mode !== "tui") return;
+    reopenQuestions(core, ctx, ask).catch((error) =>
+      family.warn(STRINGS.failed(STRINGS.reopening, errorMessage(error))),
+    );
+  });
+}
+
+function registerCommands(core: Core, ask: Ask): void {
+  const register = (name: string, description: string, run: (ctx: ExtensionContext) => Promise<void>): void =>
+    core.pi.registerCommand(name, {
+      description,
+      handler: async (_args, ctx) => (ctx.hasUI ? run(ctx) : tell(ctx, `/${name} ${STRINGS.needsUi}`, "error")),
+    });
+  register("answer", STRINGS.answerCommand, async (ctx) =>
+    (await import("./answer-command.ts")).answerLastReply(core, ctx, ask),
+  );
+  register("ask-demo", STRINGS.demoCommand, async (ctx) => (await import("./demo.ts")).showDemo(ctx, ask));
+}

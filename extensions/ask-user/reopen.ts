@@ -1,0 +1,29 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import type { Ask } from "./ask.ts";
+import { callsLeftOpen, RESULT_ENTRY } from "./history.ts";
+import { type Question, repairQuestions, withoutOwnAnswerOptions } from "./questions.ts";
+import { modelText } from "./tool.ts";
+
+/** Asks again what was open when the process ended. That call is over, so the answer goes as a user message. */
+export async function reopenQuestions(core: Core, ctx: ExtensionContext, ask: Ask): Promise<void> {
+  const texts: string[] = [];
+  for (const call of callsLeftOpen(ctx.sessionManager.getBranch())) {
+    const questions = validQuestions(call.arguments);
+    if (!questions) continue;
+    const outcome = await ask(questions);
+    if (outcome.status !== "answered") return;
+    core.pi.appendEntry(RESULT_ENTRY, { ...outcome.answer, toolCallId: call.id });
+    if (outcome.answer.status !== "cancelled") texts.push(await modelText(core, outcome.answer));
+    if (outcome.answer.status !== "submitted") break;
+  }
+  if (texts.length > 0) core.pi.sendUserMessage(texts.join("\n\n"), { deliverAs: "steer" });
+}
+
+function validQuestions(input: unknown): Question[] | undefined {
+  try {
+    return repairQuestions(input).map(withoutOwnAnswerOptions);
+  } catch {
+    return undefined; // The call would have been rejected, so it was never open.
+  }
+}

@@ -1,0 +1,65 @@
+import type { Core } from "#core/core";
+import { spillIfLong } from "#core/spill";
+import { type Tool, textResult } from "#core/tool";
+import type { Ask } from "./ask.ts";
+import description from "./description.md";
+import { type OutsideAnswers, resultFromOutside } from "./outside.ts";
+import { parameters, type Question, repairQuestions, TOOL_NAME, withoutOwnAnswerOptions } from "./questions.ts";
+import { type Answerer, INTERRUPTED, LEFT_OPEN, NOBODY_TO_ASK, type Result, resultText } from "./result.ts";
+import { STRINGS } from "./strings.ts";
+import { renderers } from "./transcript.ts";
+
+const MAX_RESULT_LINES = 2000;
+
+/** Answers for a call that is about to run, by its id. They never travel in its input, which the model writes. */
+export type Supplied = Map<string, { given: OutsideAnswers; by: Exclude<Answerer, "user"> }>;
+
+/** `resultText`, or its two ends and the path of a file that has all of it. */
+export function modelText(core: Core, result: Result): Promise<string> {
+  return spillIfLong(resultText(result), core.family.folder(), MAX_RESULT_LINES);
+}
+
+export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeof parameters, Result> {
+  async function answer(id: string, questions: Question[], signal: AbortSignal | undefined): Promise<Result> {
+    const outside = supplied.get(id);
+    supplied.delete(id);
+    if (outside) {
+      const result = resultFromOutside(questions, outside.given, outside.by);
+      if (result.ok) return result.value;
+      core.family.warn(STRINGS.unusableAnswers(outside.by, result.problem));
+    }
+    const outcome = await ask(questions, { signal });
+    if (outcome.status === "answered") return outcome.answer;
+    if (outcome.status === "unavailable") throw new Error(NOBODY_TO_ASK);
+    throw new Error(core.family.mainContext() ? INTERRUPTED : LEFT_OPEN);
+  }
+
+  return {
+    name: TOOL_NAME,
+    label: STRINGS.toolLabel,
+    description: description.trim(),
+    parameters,
+    exposure: "model-only",
+    // The calls after it in a batch must not run while the user decides, or after they cancel.
+    executionMode: "sequential",
+    prepareArguments: (input) => ({ questions: repairQuestions(input) }),
+    access: () => [],
+    ...renderers,
+    async execute(id, input, signal, _onUpdate, ctx) {
+      const result = await answer(id, input.questions.map(withoutOwnAnswerOptions), signal);
+      const text = await modelText(core, result);
+      if (result.status !== "cancelled") return textResult(text, result);
+      ctx.abort();
+      return { ...textResult(text, result), terminate: true };
+    },
+  };
+}
+
+/** Where the tool is not offered, pi answers a call to it with a bare "not found". This says what to do instead. */
+export function explainStrayCalls({ pi }: Core): void {
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "toolResult" || !message.isError || message.toolName !== TOOL_NAME) return undefined;
+    if (pi.getActiveTools().includes(TOOL_NAME)) return undefined;
+    return { message: { ...message, content: [{ type: "text", text: NOBODY_TO_ASK }] } };
+  });
+}
