@@ -4,7 +4,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isObject } from "#core/json";
 import { textOf } from "#core/tool";
 import { TOOL_NAME } from "./questions.ts";
-import { isAnswered, LEFT_OPEN, type Result, resultText } from "./result.ts";
+import { INTERRUPTED, isAnswered, type Result, resultText } from "./result.ts";
 
 /** The entry that holds the `Result` of a questionnaire that ended outside a tool call. */
 export const RESULT_ENTRY = "onecode:ask-user:result";
@@ -39,7 +39,7 @@ export function restateDecisions(branch: readonly SessionEntry[]): string | unde
   ].join("\n\n");
 }
 
-/** The calls in the conversation's last step that the process did not live to see answered. */
+/** The calls in the conversation's last step that have no result, or were interrupted, as they are by a hang-up. */
 export function callsLeftOpen(branch: readonly SessionEntry[]): ToolCall[] {
   const settled = new Set<unknown>();
   for (const entry of branch.toReversed()) {
@@ -49,7 +49,7 @@ export function callsLeftOpen(branch: readonly SessionEntry[]): ToolCall[] {
     if (entry.type !== "message") continue;
     const { message } = entry;
     if (message.role === "user") break;
-    if (message.role === "toolResult" && textOf(message.content) !== LEFT_OPEN) settled.add(message.toolCallId);
+    if (message.role === "toolResult" && textOf(message.content) !== INTERRUPTED) settled.add(message.toolCallId);
     // A shutdown can leave an aborted reply after the call.
     if (message.role !== "assistant" || message.stopReason === "aborted" || message.stopReason === "error") continue;
     return message.content.filter(

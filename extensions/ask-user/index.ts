@@ -57,11 +57,11 @@ function offerTool(core: Core, needs: AskUserNeeds, ask: Ask, supplied: Supplied
   const { pi, family } = core;
   // A resumed transcript can be drawn before that.
   pi.registerToolRenderer((name, next) => next() ?? (name === TOOL_NAME ? renderers : undefined));
-  core.session.onStart((ctx) => {
+  core.session.onStart((ctx, { reason }) => {
     if (core.tools.get(TOOL_NAME)) return;
     if (pi.getAllTools().some(({ name }) => name === TOOL_NAME)) return family.warn(STRINGS.otherExtension);
     if (ctx.hasUI || needs.hasOutsideAnswerer?.()) core.tools.add(createTool(core, ask, supplied));
-    if (ctx.mode !== "tui") return;
+    if (ctx.mode !== "tui" || reason === "reload") return;
     reopenQuestions(core, ctx, ask).catch((error) =>
       family.warn(STRINGS.failed(STRINGS.reopening, errorMessage(error))),
     );

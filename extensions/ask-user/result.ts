@@ -33,7 +33,6 @@ export interface Result {
 export const NOBODY_TO_ASK =
   "Nobody can answer a question here, so nothing was shown. Put the question in your reply, or go on with an assumption and state it.";
 export const INTERRUPTED = "The question was interrupted. That is neither an answer nor a refusal.";
-export const LEFT_OPEN = "onecode closed while the question was open. That is neither an answer nor a refusal.";
 
 const WHO: Readonly<Record<Answerer, string>> = {
   user: "The user",

@@ -5,7 +5,7 @@ import type { Ask } from "./ask.ts";
 import description from "./description.md";
 import { type OutsideAnswers, resultFromOutside } from "./outside.ts";
 import { parameters, type Question, repairQuestions, TOOL_NAME, withoutOwnAnswerOptions } from "./questions.ts";
-import { type Answerer, INTERRUPTED, LEFT_OPEN, NOBODY_TO_ASK, type Result, resultText } from "./result.ts";
+import { type Answerer, INTERRUPTED, NOBODY_TO_ASK, type Result, resultText } from "./result.ts";
 import { STRINGS } from "./strings.ts";
 import { renderers } from "./transcript.ts";
 
@@ -30,8 +30,7 @@ export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeo
     }
     const outcome = await ask(questions, { signal });
     if (outcome.status === "answered") return outcome.answer;
-    if (outcome.status === "unavailable") throw new Error(NOBODY_TO_ASK);
-    throw new Error(core.family.mainContext() ? INTERRUPTED : LEFT_OPEN);
+    throw new Error(outcome.status === "unavailable" ? NOBODY_TO_ASK : INTERRUPTED);
   }
 
   return {

@@ -1,0 +1,182 @@
+import { describe, expect, test } from "vitest";
+import { call, hold, say, setup, until } from "../support/index.ts";
+
+const STORE = { question: "Which store?", header: "Storage", options: ["Postgres", "SQLite", "Redis"] };
+const CHECKS = {
+  question: "Which checks?",
+  header: "Checks",
+  multiSelect: true,
+  options: ["Unit", "Lint, types", "E2E"],
+};
+const ask = (...questions: object[]) => call("ask_user_question", { questions });
+const HELD = "Keys go to your message";
+
+describe("arrival", () => {
+  test("a message being typed keeps the keys until it is sent or stashed, and pi's own panels go first", async () => {
+    const [first, second, third] = [hold(ask(STORE)), hold(ask(CHECKS)), hold(ask(STORE))];
+    const t = await setup({ script: [first, second, third, say("All done.")] });
+    const terminal = await t.terminal({ rows: 40 });
+    terminal.submit("Go");
+    await first.reached;
+    terminal.type("also us");
+    await terminal.waitFor("also us");
+    first.release();
+    expect(await terminal.waitFor(HELD)).toContain("Which store?");
+    terminal.type("e 2 replicas\r");
+    await terminal.waitUntil((screen) => !screen.includes(HELD) && screen.includes("Which store?"));
+    await terminal.press("3");
+    await second.reached;
+    expect(t.model.last.news).toMatch(/chose: "Redis".*also use 2 replicas/s);
+
+    terminal.type("half a thought");
+    await terminal.waitFor("half a thought");
+    second.release();
+    await terminal.waitFor(HELD);
+    await terminal.press("ctrl+s");
+    await terminal.waitUntil((screen) => !screen.includes("half a thought") && !screen.includes(HELD));
+    await terminal.press("1", "up", "up", "enter");
+    await third.reached;
+    await terminal.waitFor("half a thought");
+
+    await terminal.press("ctrl+u", "ctrl+l");
+    await terminal.waitFor(/scope|provider/i);
+    third.release();
+    expect(await terminal.waitFor("Close this to answer")).toMatch(/scope|provider/i);
+    await terminal.press("escape");
+    await terminal.waitFor("1-4 choose");
+    await terminal.press("2");
+    await terminal.waitFor("All done.");
+    expect(t.model.last.results.at(-1)?.text).toContain('chose: "SQLite"');
+  });
+
+  test("at first, keys that would answer do nothing, and a word goes to the prompt", async () => {
+    const t = await setup({ script: [ask(STORE)], env: { ONECODE_DIALOG_GRACE_MS: "600000" } });
+    const terminal = await t.terminal();
+    terminal.submit("Go");
+    await terminal.waitFor("1-4 choose");
+    await terminal.press("enter", "1", "space", "escape", "ctrl+c", "down");
+    await terminal.waitFor("❯ ○ 2. SQLite");
+    terminal.type("wait 1 moment");
+    await terminal.waitUntil((screen) => screen.includes("wait 1 moment") && screen.includes(HELD));
+    expect(t.model.requests).toHaveLength(1);
+  });
+});
+
+test("typed text arrives exactly, beside the ticks, and labels cannot drive the terminal", async () => {
+  const hostile = { ...CHECKS, options: [...CHECKS.options, "Safe\x1b]0;owned\x07\x1b]52;c;b3duZWQ=\x07 label"] };
+  const t = await setup({
+    files: { "../bin/my-editor": '#!/bin/sh\necho " and more" >> "$1"\n' },
+    env: { EDITOR: "my-editor" },
+    script: [ask(STORE, hostile), say("First done."), ask(STORE), say("Second done."), ask(STORE)],
+  });
+  const terminal = await t.terminal();
+  terminal.submit("Go");
+  await terminal.waitFor("1-4 choose");
+  terminal.type("44444👨‍👩‍👧\x7f한글\r");
+  await terminal.waitFor("Safe label");
+  terminal.click("Unit");
+  await terminal.waitFor("[x] 1. Unit");
+  await terminal.press("2");
+  const pasted = Array.from({ length: 30 }, (_, line) => `pasted "${line}"`).join("\n");
+  terminal.paste(pasted);
+  await terminal.press("ctrl+n");
+  terminal.type("a note");
+  await terminal.press("ctrl+g");
+  await terminal.waitFor("a note and more");
+  await terminal.press("ctrl+r", "enter");
+  expect(await terminal.waitFor("First done.")).toContain("Which store? → 4444한글");
+  expect(t.model.last.results[0]?.text).toBe(`The user answered:
+1. Which store?
+   typed: "4444한글"
+2. Which checks?
+   chose: "Unit", "Lint, types"
+   typed: """\n${pasted}\n"""
+   note: "a note and more"`);
+  await terminal.press("ctrl+o");
+  await terminal.waitFor("○ Safe label");
+  expect(terminal.title()).not.toContain("owned");
+  expect(terminal.raw()).not.toMatch(/]52;|]0;owned/);
+
+  t.write({ "~/.onecode/settings.json": { askUser: { toggleKey: "alt+k", noteKey: "enter" } } });
+  terminal.submit("Again");
+  await terminal.waitUntil((screen) => screen.includes("alt+k collapse") && screen.includes("askUser.noteKey"));
+  terminal.type("마지막\r");
+  await terminal.waitFor("Second done.");
+  expect(t.model.last.results[1]?.text).toContain('typed: "마지막"');
+
+  terminal.submit("And again");
+  await terminal.waitFor("1-4 choose");
+  terminal.type("half an answer\x03");
+  await terminal.waitFor("Cancelled: nothing was submitted");
+  await terminal.waitFor(/─\n ?half an answer\n─/);
+  expect(t.model.requests).toHaveLength(5);
+});
+
+test.each(["fullscreen", "regular"])(
+  "at 40x15 in %s mode all text can be reached, and a resize keeps the state",
+  async (tuiMode) => {
+    const description = `${"这是一个很长的说明文字，".repeat(14)}结束标记`;
+    const options = Array.from({ length: 8 }, (_, index) => ({ label: `选项${index + 1}`, description }));
+    const question = {
+      question: "应该使用哪一种存储方式来保存用户的会话数据？",
+      header: "存储",
+      multiSelect: true,
+      options,
+    };
+    const t = await setup({ piSettings: { tuiMode }, script: [ask(question, STORE), say("Done.")] });
+    const terminal = await t.terminal({ columns: 40, rows: 15 });
+    terminal.submit("Go");
+    await terminal.waitFor("❯ [ ] 1.");
+    await terminal.press("７");
+    expect(await terminal.waitFor("❯ [x] 7. 选项7")).toMatch(/应该使用.*more lines.*esc cancel/s);
+    await terminal.press(...Array(12).fill("shift+down"));
+    expect(await terminal.waitFor("标记")).toContain("❯ [x] 7. 选项7");
+    terminal.type("自定义");
+    terminal.resize(120, 40);
+    await terminal.waitFor(/\[x\] 7\..*❯ \[x\] 9\. 自定义/s);
+    await terminal.press("ctrl+r", "enter");
+    await terminal.waitFor("Done.");
+    expect(t.model.last.results[0]?.text).toContain(
+      'chose: "选项7"\n   typed: "自定义"\n2. Which store?\n   unanswered',
+    );
+  },
+);
+
+test.each([
+  ["SIGKILL", 0],
+  ["SIGHUP", 600_000],
+] as const)("a question left open by %s reopens on resume with its draft, once", async (signal, autosaveMs) => {
+  const t = await setup({
+    settings: { askUser: { drafts: { autosaveMs } } },
+    script: [ask(STORE, CHECKS), say("Resumed.")],
+  });
+  const first = await t.terminal();
+  first.submit("Go");
+  await first.waitFor("1-4 choose");
+  first.type("2half");
+  await first.waitFor("4. half");
+  if (autosaveMs === 0) await until(() => JSON.stringify(t.sessions()).includes("half"));
+  first.kill(signal);
+  await first.exited;
+
+  const second = await t.terminal({ args: ["-c"], ready: "Restore my answers" });
+  await second.press("1");
+  await second.waitFor("4. half");
+  second.type("way\r\r\r");
+  await second.waitFor("Resumed.");
+  expect(t.model.last.news).toMatch(/chose: "SQLite".*typed: "halfway"/s);
+  expect(t.model.requests).toHaveLength(2);
+});
+
+test("/ask-demo needs no model, and the real grace period ends by itself", async () => {
+  const t = await setup({ model: false, env: { ONECODE_DIALOG_GRACE_MS: undefined } });
+  const terminal = await t.terminal();
+  terminal.submit("/ask-demo");
+  await terminal.waitFor("CREATE TABLE");
+  await until(() => {
+    terminal.type(" ");
+    return terminal.screen().includes("● 1. Postgres");
+  });
+  await terminal.press("ctrl+r", "enter");
+  await terminal.waitFor('chose: "Postgres (Recommended)"');
+});
