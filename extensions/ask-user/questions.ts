@@ -3,8 +3,8 @@ import { isObject } from "#core/json";
 import { plainLine, plainText } from "#core/safe-text";
 
 export const TOOL_NAME = "ask_user_question";
-export const MAX_QUESTIONS = 8;
-export const MAX_OPTIONS = 12;
+const MAX_QUESTIONS = 8;
+const MAX_OPTIONS = 12;
 const MAX_HEADER = 16;
 const MAX_PREVIEW_BYTES = 32 * 1024;
 
