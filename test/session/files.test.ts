@@ -164,3 +164,23 @@ test("a resumed session knows what it read, and what changed since", async () =>
   expect((await t.model.request(2)).news).toContain(" A\n-b\n+B");
   expect(t.model.last.results.slice(-3)).toMatchObject([ok("Updated"), failed("has changed"), failed("not been read")]);
 });
+
+test("going back with /tree forgets the reads that are left behind", async () => {
+  const t = await setup({
+    args: UNGATED,
+    files: { a: "one\n" },
+    script: [read("a"), say("Seen."), edit("a", "one", "two"), say("Tried.")],
+  });
+  const terminal = await t.terminal();
+  await terminal.submit("Look");
+  await terminal.waitFor("Seen.");
+  await terminal.submit("/tree");
+  await terminal.waitFor("user: Look");
+  await terminal.press("up", "up", "enter");
+  await terminal.waitFor("No summary");
+  await terminal.press("enter");
+  await terminal.waitForGone("Seen.");
+  await terminal.submit(" again");
+  await terminal.waitFor("Tried.");
+  expect(t.model.last.results).toMatchObject([failed("not been read")]);
+});
