@@ -115,9 +115,14 @@ function focusedComponent(tui: TUI): Component | null {
   return (tui as TUI & { getFocusedComponent(): Component | null }).getFocusedComponent();
 }
 
-function keysAreWith({ tui, ui }: Showing): "prompt" | "panel" | "nobody" {
+/** The prompt editor, if it has the keys. */
+export function focusedEditor(tui: TUI): Component | undefined {
   const focused = focusedComponent(tui);
-  if (focused && !("getText" in focused && "setText" in focused)) return "panel";
+  return focused && "getText" in focused && "setText" in focused ? focused : undefined;
+}
+
+function keysAreWith({ tui, ui }: Showing): "prompt" | "panel" | "nobody" {
+  if (focusedComponent(tui) && !focusedEditor(tui)) return "panel";
   return ui.getEditorText() === "" ? "nobody" : "prompt";
 }
 

@@ -20,6 +20,8 @@ export interface JobResult {
   readonly detail?: string;
   /** What the owner gets as data, such as an agent's report. Default: the end of the log. */
   readonly output?: string;
+  /** Sends no completion notice, because the job has said all there is to say. */
+  readonly silent?: boolean;
 }
 
 export interface JobProgress {
@@ -89,8 +91,8 @@ export interface Job extends Pick<JobSpec, "kind" | "label" | "owner" | "parent"
    * Undefined when the user has moved it to the background instead.
    */
   attend(signal: AbortSignal | undefined): Promise<JobResult | undefined>;
-  /** Waits until it ends or `signal` aborts. A result that is returned here is not sent as a notice too. */
-  collect(signal: AbortSignal): Promise<JobResult | undefined>;
+  /** Waits until it ends or `signal` aborts. A result that its owner gets here is not sent as a notice too. */
+  collect(by: JobOwner, signal: AbortSignal): Promise<JobResult | undefined>;
   /** Releases the call that attends it. False if there is none. */
   moveToBackground(): boolean;
   /** Stops it and its descendants. */

@@ -79,7 +79,11 @@ function createJob(registry: Registry, id: string, spec: JobSpec, earlier?: Job)
   let collectors = 0;
 
   const job: Live<Job> = {
-    ...{ id, kind, label, owner, view },
+    id,
+    kind,
+    label,
+    owner,
+    view,
     parent: spec.parent ?? (owner.profile.kind === "child" ? owner.profile.id : undefined),
     state: spec.queued ? { phase: "queued" } : { phase: "running", startedAt: Date.now() },
     progress: { ...earlier?.progress, activity: undefined },
@@ -90,11 +94,12 @@ function createJob(registry: Registry, id: string, spec: JobSpec, earlier?: Job)
       isAttended = true;
       return watching(signal, () => void job.stop("owner"), Promise.race([moved.promise, ended.promise]));
     },
-    async collect(signal) {
+    async collect(by, signal) {
+      const share = by.notices === owner.notices ? 1 : 0;
       const gaveUp = Promise.withResolvers<undefined>();
-      collectors++;
+      collectors += share;
       const result = await watching(signal, () => gaveUp.resolve(undefined), Promise.race([job.ended, gaveUp.promise]));
-      collectors--;
+      collectors -= share;
       return result;
     },
     moveToBackground() {
@@ -123,7 +128,8 @@ function createJob(registry: Registry, id: string, spec: JobSpec, earlier?: Job)
     const startedAt = job.state.phase === "running" ? job.state.startedAt : endedAt;
     job.state = { phase: "ended", startedAt, endedAt, result, stoppedBy };
     job.log.close();
-    if (!job.foreground && collectors === 0 && (stoppedBy ?? "user") === "user") announce(job, result);
+    const isKnown = job.foreground || collectors > 0 || result.silent || (stoppedBy && stoppedBy !== "user");
+    if (!isKnown) announce(job, result);
     ended.resolve(result);
     registry.changed();
   }

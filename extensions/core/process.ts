@@ -9,20 +9,22 @@ const DEFAULT_MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 /**
  * Reads `+pgid` and `-pgid` lines. Its input ends when onecode does, however it does, and it then ends the groups that
- * are still listed. No handler inside onecode could do that after `kill -9`.
+ * are still listed. No handler inside onecode could do that after `kill -9`. `!pgid` kills what is left of that
+ * program's session: `timeout` and job control start groups of their own, which a signal to the first one misses.
  */
 const REAPER_SCRIPT = `groups=' '
 while read -r line; do
   id=\${line#?}
   case $line in
     +*) groups="$groups$id " ;;
+    '!'*) pkill -KILL -s "$id" ;;
     -*) case $groups in *" $id "*) groups="\${groups%% $id *} \${groups#* $id }" ;; esac ;;
   esac
 done
 [ "$groups" = ' ' ] && exit
 for id in $groups; do kill -s TERM -- "-$id"; done
 sleep 1
-for id in $groups; do kill -s KILL -- "-$id"; done`;
+for id in $groups; do kill -s KILL -- "-$id"; pkill -KILL -s "$id"; done`;
 
 export interface StartOptions {
   readonly cwd: string;
@@ -107,6 +109,7 @@ export function createProcesses(): Processes {
       if (signalGroup(pid, "SIGTERM")) {
         setTimeout(() => {
           signalGroup(pid, "SIGKILL");
+          reaper?.stdin?.write(`!${pid}\n`);
           release();
         }, KILL_GRACE_MS).unref();
       } else release();

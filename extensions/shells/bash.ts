@@ -7,7 +7,7 @@ import { formatDuration } from "#core/job-text";
 import { type Log, TAIL_BYTES } from "#core/log";
 import { type Tool, textResult } from "#core/tool";
 import description from "./bash.md";
-import type { CommandExit, RunCommand } from "./command.ts";
+import { type CommandExit, commandResult, type RunCommand } from "./command.ts";
 import type { Directory } from "./directory.ts";
 import { timeoutMs } from "./timeouts.ts";
 
@@ -108,7 +108,7 @@ function startJob(core: Core, shell: Shell, input: BashInput, cwd: string): Runn
       if (signal.aborted) return { status: "stopped" };
       exit = ended;
       if (ended.explanation && run.inBackground()) run.log.append(`\n${ended.explanation}\n`);
-      return ended.code === 0 ? { status: "completed" } : { status: "failed", detail: `exit code ${ended.code}` };
+      return commandResult(ended);
     },
   });
   return { job, exit: () => exit, timedOut: () => expired.signal.aborted };
@@ -131,7 +131,8 @@ function ending(running: Running, { status, detail }: JobResult, oneShot: boolea
   return `The command ${detail}. Give it a longer timeout${oneShot ? "" : ", or set run_in_background"}.`;
 }
 
-function shownOutput(log: Log): string {
+/** Short output whole, and of long output its two ends and the way to the rest. */
+export function shownOutput(log: Log): string {
   if (log.size() <= TAIL_BYTES) return log.tail().trimEnd();
   const note = `[The output is ${formatSize(log.size())}, so only its start and end are shown. ${log.whereabouts()}]`;
   return `${note}\n${log.head()}\n[…]\n${log.tail(PREVIEW_TAIL_BYTES).trimEnd()}`;

@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import type { Core } from "#core/core";
 import { errorCode } from "#core/errors";
-import type { JobRun } from "#core/job";
+import type { JobResult, JobRun } from "#core/job";
 import type { JsonObject } from "#core/json";
 import { MAX_LOG_BYTES } from "#core/log";
 import type { Confine, Confined, Started } from "#core/process";
@@ -59,6 +59,10 @@ export function createCommandRunner(core: Core, confine: Confine | undefined): R
       confined.release?.();
     }
   };
+}
+
+export function commandResult({ code }: CommandExit): JobResult {
+  return code === 0 ? { status: "completed" } : { status: "failed", detail: `exit code ${code}` };
 }
 
 function start({ host }: Core, { launch }: Confined, reportsDirectory: boolean): Started {

@@ -1,13 +1,17 @@
 import type { Core } from "#core/core";
-import type { ToolCall } from "#core/pipeline";
+import { type Guard, refuse, type ToolCall } from "#core/pipeline";
 import type { Confine } from "#core/process";
 import { bashTool, type Shell } from "./bash.ts";
 import { createCommandRunner } from "./command.ts";
 import { createDirectory } from "./directory.ts";
+import { commandProblem } from "./guard.ts";
+import { monitorTool } from "./monitor.ts";
 
 export interface Shells {
   /** Where the next command will start. */
   cwd(): string;
+  /** Refuses commands that would block the conversation, detach, or wait for a terminal. */
+  readonly guard: Guard;
   /** Holds an approved command to the directory that it was approved for. */
   pin(call: ToolCall): void;
 }
@@ -21,10 +25,21 @@ export function installShells(core: Core, { confine }: { readonly confine?: Conf
     directoryOf: (callId) => approved.get(callId) ?? directory.current(),
   };
   core.tools.add(bashTool(core, shell));
+  core.tools.add(monitorTool(core, shell));
   core.pi.on("tool_execution_end", ({ toolCallId }) => void approved.delete(toolCallId));
 
   return {
     cwd: directory.current,
+    guard({ name, input, accesses: [access] }) {
+      if (access?.kind !== "command" || (name !== "bash" && name !== "monitor")) return undefined;
+      const problem = commandProblem(access.command, {
+        cwd: access.cwd,
+        home: core.host.paths.home,
+        foreground: name === "bash" && input.run_in_background !== true,
+        timeout: typeof input.timeout === "number" && input.timeout > 0 ? input.timeout : undefined,
+      });
+      return problem === undefined ? undefined : refuse(problem);
+    },
     pin({ id, accesses }) {
       for (const access of accesses) if (access.kind === "command") approved.set(id, access.cwd);
     },

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type * as Bash from "unbash";
 import { parse } from "unbash";
 import { createExpander, EVALUATES_TEXT, isNumber } from "./expander.ts";
+import { roundsOfCounting, roundsOver } from "./rounds.ts";
 import {
   afterCommand,
   assign,
@@ -60,7 +61,7 @@ export function parseShell(text: string, start: ShellStart): ShellLine {
   if (isTooLong(text)) return { commands: [], obstacles: ["is longer than 256 KB"], incomplete: true };
   if (text.includes(UNKNOWN)) return { commands: [], obstacles: ["holds a NUL character"], incomplete: true };
   const found: Findings = { commands: [], obstacles: new Set(), errors: 0 };
-  const around = { background: false, substituted: false };
+  const around = { background: false, substituted: false, repeats: 1 };
   try {
     const place = { source: text, around, found, budget: { commands: MAX_COMMANDS }, wrappers: 0 };
     visitScript(parse(text), startState(start), place);
@@ -74,6 +75,10 @@ export function parseShell(text: string, start: ShellStart): ShellLine {
 
 function within(place: Place, around: Partial<Surroundings>): Place {
   return { ...place, around: { ...place.around, ...around } };
+}
+
+function repeated(place: Place, times: number): Place {
+  return within(place, { repeats: place.around.repeats * times });
 }
 
 function settle({ ok, failed }: Outcome): State {
@@ -136,14 +141,19 @@ function visit(node: Node, state: State, place: Place): Outcome {
       return either(node.items.reduce((last, item) => merge(last, settle(visit(item.body, last, place))), start));
     }
     case "While":
-      return visitLoop([node.clause, node.body], state, within(place, { loop: node.kind }));
+      return visitLoop(
+        [node.clause, node.body],
+        state,
+        repeated(within(place, { loop: node.kind }), Number.POSITIVE_INFINITY),
+      );
     case "For":
     case "Select":
       return visitFor(node, state, within(place, { loop: "for" }));
     case "ArithmeticFor": {
       const header = [node.initialize, node.test, node.update].filter((part) => part !== undefined);
       const [, start] = expanding(state, place, (expander) => header.map(expander.inspect));
-      return visitLoop([node.body], start, within(place, { loop: "for" }));
+      const rounds = roundsOfCounting(place.source.slice(node.pos, node.end));
+      return visitLoop([node.body], start, repeated(within(place, { loop: "for" }), rounds));
     }
     case "ArithmeticCommand":
       return either(expanding(state, place, (expander) => expander.inspect(node))[1]);
@@ -206,7 +216,8 @@ function visitFor(node: Bash.For | Bash.Select, state: State, place: Place): Out
     run({ text: `for ${name}`, words: [], assignments: [{ name, value: any }], redirects: [] }, start, place);
   }
   const rounds = followed.map((word) => (steady: State) => assign(steady, name, word));
-  return visitLoop([node.body], assign(start, name), place, rounds);
+  const total = roundsOver(node.type === "For" ? words : undefined);
+  return visitLoop([node.body], assign(start, name), repeated(place, total / rounds.length), rounds);
 }
 
 function visitTest(test: Bash.TestExpression, expander: Expander, place: Place): void {

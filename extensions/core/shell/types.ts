@@ -36,6 +36,8 @@ export interface Surroundings {
   readonly background: boolean;
   /** The innermost loop, whose condition counts as inside it. */
   readonly loop?: "for" | "while" | "until";
+  /** At most how often its loops run it, or Infinity. A loop that is followed round by round shares the count out. */
+  readonly repeats: number;
   /** The innermost pipeline of two or more stages. */
   readonly pipeline?: { readonly index: number; readonly length: number };
   /** Inside `$(…)`, backticks or `<(…)`. */

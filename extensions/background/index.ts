@@ -1,0 +1,37 @@
+import type { Core } from "#core/core";
+import { jobName, jobStatus } from "#core/job-text";
+import { NOTICE } from "#core/notices";
+import { tell } from "#ui/report";
+import { type Handover, installEnding } from "./ending.ts";
+import { loopCommand } from "./loop-command.ts";
+import { renderNotice } from "./notice-row.ts";
+import { createDock } from "./panel-dock.ts";
+import { taskOutputTool, taskStopTool } from "./task-tools.ts";
+import { createTimers } from "./timers.ts";
+import { jobTree } from "./tree.ts";
+import { wakeupTool } from "./wakeup-tool.ts";
+
+export { createHandover } from "./ending.ts";
+
+export function installBackground(core: Core, handover: Handover): void {
+  const { pi, family, tools } = core;
+  tools.add(taskOutputTool(core));
+  tools.add(taskStopTool(core));
+  if (core.profile.kind === "child") return;
+
+  const timers = createTimers(core);
+  const dock = createDock(core);
+  tools.add(wakeupTool(core, timers));
+  installEnding(core, handover);
+  pi.registerMessageRenderer(NOTICE, renderNotice);
+  pi.registerCommand("loop", loopCommand(core, timers));
+  pi.registerCommand("background", {
+    description: "List background shells, monitors, timers and agents",
+    async handler(_args, ctx) {
+      const rows = jobTree(family.jobs.list());
+      if (rows.length === 0) tell(ctx, "Nothing has run in the background in this session.");
+      else if (ctx.mode === "tui") await dock.focus();
+      else tell(ctx, rows.map(({ job, branch }) => `${branch}${jobName(job)} ${jobStatus(job)}`).join("\n"));
+    },
+  });
+}

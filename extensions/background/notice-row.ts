@@ -1,0 +1,24 @@
+import type { MessageRenderer } from "@earendil-works/pi-coding-agent";
+import { isObject } from "#core/json";
+import { plainLine } from "#core/safe-text";
+import { fit, wrap } from "#ui/layout";
+
+/** A notice in the transcript: a short row for each summary. Its text is for the model. */
+export const renderNotice: MessageRenderer = ({ details }, { outputPad }, theme) => {
+  const summaries: unknown[] = isObject(details) && Array.isArray(details.summaries) ? details.summaries : [];
+  const pad = " ".repeat(outputPad);
+  const rows = (summary: unknown, width: number): string[] =>
+    wrap(plainLine(String(summary)), width - outputPad - 2).map((line, index) =>
+      fit(pad + theme.fg("muted", `${index === 0 ? "◇" : " "} ${line}`), width),
+    );
+  let drawn: { width: number; lines: string[] } | undefined;
+  return {
+    render(width) {
+      if (drawn?.width !== width) drawn = { width, lines: summaries.flatMap((summary) => rows(summary, width)) };
+      return drawn.lines;
+    },
+    invalidate() {
+      drawn = undefined;
+    },
+  };
+};

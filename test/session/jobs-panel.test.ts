@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { call, calls, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
+
+const files = {
+  serve:
+    '#!/bin/sh\necho $$ > $1.pid; echo "$1 is up"; until [ -e $1.go ]; do sleep 0.02; done; echo "$1 went on"; exec sleep 300',
+};
+const background = (command: string) => call("bash", { command, run_in_background: true });
+
+test.each([
+  [80, 24],
+  [40, 15],
+])("at %ix%i ctrl+b backgrounds a command, and the panel shows and stops it", async (columns, rows) => {
+  const script = [call("bash", { command: "./serve web" }), say("Moved."), say("Noted.")];
+  const t = await setup({ files, args: UNGATED, script });
+  const terminal = await t.terminal({ columns, rows });
+  terminal.submit("Go");
+  await terminal.waitFor("ctrl+b run in background");
+  await terminal.press("ctrl+b");
+  await terminal.waitFor("Moved.");
+  expect(t.model.last.results[0]?.text).toContain("The user moved the command to the background");
+  await terminal.waitFor(/● shell \.\/serve web · web.* \d+s\n +↓ manage/);
+
+  terminal.type("ac");
+  await terminal.press("down", "ctrl+b", "b");
+  await terminal.waitFor(/^ ?abc$/m);
+  await terminal.press("ctrl+c", "down");
+  await terminal.waitFor("❯ ● shell");
+  await terminal.press("enter");
+  await terminal.waitFor(/── shell-\w+ running.*\nweb is up\n +x stop/);
+  t.write({ "web.go": "" });
+  await terminal.waitFor("web is up\nweb went on");
+  await terminal.press("escape", "x");
+  await terminal.waitFor("❯ ■ shell");
+  expect(isAlive(Number(t.read("web.pid")))).toBe(false);
+
+  terminal.submit("Hello");
+  await terminal.waitFor("Noted.");
+  expect(t.model.last.news).toMatch(/^Hello.*stopped by the user/s);
+  if (columns === 80) await terminal.waitFor(/◇ shell-\w+ \(\.\/serve web\) stopped by the user/);
+});
+
+test("/clear and /new ask before stopping work, and the next session names what ended", async () => {
+  const script = [calls(background("./serve web"), background("./serve db")), say("Started."), say("Fresh.")];
+  const t = await setup({ files, args: UNGATED, script });
+  const terminal = await t.terminal();
+  terminal.submit("Go");
+  await terminal.waitFor(/web is up.*\n.*db is up/);
+  await terminal.waitFor("Started.");
+  const pids = ["web.pid", "db.pid"].map((file) => Number(t.read(file)));
+  terminal.submit("/background");
+  await terminal.waitFor("❯ ● shell ./serve web");
+  await terminal.press("up");
+  await terminal.waitForGone("❯ ● shell");
+
+  terminal.submit("/new");
+  await terminal.waitFor(/Stop the running work\?.*serve web.*serve db/s);
+  await terminal.press("enter");
+  await terminal.waitForGone("Stop the running work?");
+  expect(pids.every(isAlive)).toBe(true);
+
+  terminal.submit("/clear");
+  await terminal.waitFor("Stop the running work?");
+  await terminal.press("1");
+  await terminal.waitFor(/Stopped with the previous session:.*web.*db/s);
+  await until(() => !pids.some(isAlive));
+  terminal.submit("Hello");
+  await terminal.waitFor("Fresh.");
+  expect(t.model.last.text).toMatch(/^Hello.*These tasks were stopped.*serve web.*serve db/s);
+  expect(terminal.screen()).not.toContain("● shell");
+});
