@@ -5,6 +5,7 @@ import type { Host } from "#core/host";
 import { installPipeline } from "#core/pipeline";
 import type { Profile } from "#core/session";
 import { installAskUser } from "./ask-user/index.ts";
+import { createHandover, installBackground } from "./background/index.ts";
 import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
 import { installFiles } from "./files/index.ts";
@@ -22,6 +23,7 @@ import { installToolSearch } from "./tool-search/index.ts";
  */
 export function compose(host: Host): ExtensionFactory {
   const ledger = createLedger();
+  const handover = createHandover();
   return (mainPi) => {
     const family = createFamily(host);
 
@@ -32,13 +34,14 @@ export function compose(host: Host): ExtensionFactory {
       installProviderErrors(core);
       installBudget(core, ledger);
       const shells = installShells(core);
+      installBackground(core, handover);
       installTasks(core);
       const toolSearch = installToolSearch(core);
       const permissions = installPermissions(core);
       const files = installFiles(core, { isHidden: () => false, view: notebookView });
       installNotebook(files.addChangeTool);
       installPipeline(core, {
-        guards: [toolSearch.guard, files.guard],
+        guards: [toolSearch.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
         before: [shells.pin],
         after: [],
