@@ -58,7 +58,7 @@ export function installEnding({ pi, family, session, notices }: Core, handover: 
   session.onStart((ctx, { reason }) => {
     const names = handover.ended.splice(0);
     if (names.length === 0) return;
-    tell(ctx, `Stopped with the previous session: ${names.join(", ")}`, "warning");
+    tell(ctx, `Stopped ${reason === "reload" ? "by the reload" : "with the previous session"}: ${names.join(", ")}`, "warning");
     if (reason !== "reload") notices.add(stoppedNotice("the previous session was closed", names));
   });
 }

@@ -25,6 +25,8 @@ const LINGER_MS = 5000;
 /** A command that ends sooner than this never shows the ctrl+b hint. */
 const HINT_AFTER_MS = 2000;
 const MAX_RESTING_ROWS = 5;
+/** The live view is wrapped afresh at every tick. */
+const MAX_VIEW_LINES = 1000;
 /** The editor above the panel, and the line of hints. */
 const FRAME_ROWS = 4;
 
@@ -177,7 +179,9 @@ export class JobPanel implements Component, Focusable {
     const { theme, family } = this.host;
     const content = (width: number): string[] => {
       const { view, log } = family.jobs.get(job.id) ?? job;
-      return view?.(width, theme) ?? wrap(log.tail().trimEnd() || theme.fg("dim", "No output."), width);
+      if (view) return view(width, theme);
+      const text = log.tail().trimEnd().split("\n").slice(-MAX_VIEW_LINES).join("\n");
+      return wrap(text || theme.fg("dim", "No output."), width);
     };
     this.opened = { id: job.id, pager: new Pager(theme, { content, follow: true }) };
   }
