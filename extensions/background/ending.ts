@@ -58,7 +58,8 @@ export function installEnding({ pi, family, session, notices }: Core, handover: 
   session.onStart((ctx, { reason }) => {
     const names = handover.ended.splice(0);
     if (names.length === 0) return;
-    tell(ctx, `Stopped ${reason === "reload" ? "by the reload" : "with the previous session"}: ${names.join(", ")}`, "warning");
+    const when = reason === "reload" ? "by the reload" : "with the previous session";
+    tell(ctx, `Stopped ${when}: ${names.join(", ")}`, "warning");
     if (reason !== "reload") notices.add(stoppedNotice("the previous session was closed", names));
   });
 }

@@ -44,8 +44,7 @@ function detachProblem(commands: readonly Command[]): string | undefined {
 }
 
 function sleepProblem(commands: readonly Command[], timeout = Number.POSITIVE_INFINITY): string | undefined {
-  const waitsForAll = runs(commands, "wait") && !runs(commands, ...KILLERS);
-  const sleeps = commands.filter(({ program, background }) => program === "sleep" && (!background || waitsForAll));
+  const sleeps = commands.filter(({ program, background }) => program === "sleep" && !background);
   const total = (chosen: Command[]): number =>
     Math.min(
       timeout,

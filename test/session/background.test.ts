@@ -186,31 +186,29 @@ test("monitor is gated like bash or a fetch", async () => {
   expect(t.exists("ran")).toBe(false);
 });
 
-test.each([
-  ["end of input", undefined],
-  ["SIGINT", "SIGINT"],
-  ["SIGTERM", "SIGTERM"],
-  ["kill -9", "SIGKILL"],
-] as const)("nothing is left running after %s", async (_name, signal) => {
-  const t = await setup({ files, args: UNGATED, script: [background("./stubborn"), say("Started.")] });
-  const rpc = t.rpc();
-  await rpc.prompt("Go");
-  const pids = await pidsOf(t);
-  expect(pids.every(isAlive)).toBe(true);
-  if (signal) rpc.kill(signal);
-  else await rpc.finish();
-  await until(() => !pids.some(isAlive));
-  if (!signal)
-    expect(JSON.stringify(t.sessions()[0]?.at(-1))).toMatch(/stopped when this session was closed.*stubborn/);
-});
-
-test("SIGINT in -p ends the foreground command", async () => {
-  const t = await setup({ files, args: UNGATED, script: [call("bash", { command: "./stubborn" })] });
-  const run = t.start(["-p", "Go"]);
-  void run.finish();
-  const pids = await pidsOf(t);
-  run.kill("SIGINT");
-  await until(() => !pids.some(isAlive));
+test("nothing is left running after an exit, a signal or kill -9", async () => {
+  async function inBackground(signal?: NodeJS.Signals) {
+    const t = await setup({ files, args: UNGATED, script: [background("./stubborn"), say("Started.")] });
+    const rpc = t.rpc();
+    await rpc.prompt("Go");
+    const pids = await pidsOf(t);
+    expect(pids.every(isAlive)).toBe(true);
+    if (signal) rpc.kill(signal);
+    else await rpc.finish();
+    await until(() => !pids.some(isAlive), `the command to end after ${signal ?? "an exit"}`);
+    return t;
+  }
+  async function inPrintMode() {
+    const t = await setup({ files, args: UNGATED, script: [call("bash", { command: "./stubborn" })] });
+    const run = t.start(["-p", "Go"]);
+    void run.finish();
+    const pids = await pidsOf(t);
+    run.kill("SIGINT");
+    await until(() => !pids.some(isAlive), "the command to end after SIGINT in -p");
+  }
+  const signals = ["SIGINT", "SIGTERM", "SIGKILL"] as const;
+  const [exited] = await Promise.all([inBackground(), ...signals.map(inBackground), inPrintMode()]);
+  expect(JSON.stringify(exited.sessions()[0]?.at(-1))).toMatch(/stopped when this session was closed.*stubborn/);
 });
 
 test("yes in the background neither fills the disk nor grows our memory", async () => {

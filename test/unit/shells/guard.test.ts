@@ -54,7 +54,6 @@ test.each([
   ["sleep infinity", "schedule_wakeup"],
   ["sleep $UNKNOWN", "schedule_wakeup"],
   ["sleep 8; sleep 8", "schedule_wakeup"],
-  ["sleep 60 & wait", "schedule_wakeup"],
   ["bash -c 'sleep 60'", "schedule_wakeup"],
   ["timeout 0 sleep 60", "schedule_wakeup"],
   ["while ! curl localhost; do sleep 1; done", "monitor"],
