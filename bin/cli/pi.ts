@@ -59,5 +59,7 @@ export async function runPi(
     return onecode(pi);
   };
   preparePi(host);
-  await main([...args], { extensionFactories: [{ name: "onecode", factory, hidden: true }] });
+  // Ours replaces pi's tool_search, which pi warns about at every start unless its own is gone.
+  const noToolSearch = { name: "tool-search", builtin: true, hidden: true, factory() {} };
+  await main([...args], { extensionFactories: [{ name: "onecode", factory, hidden: true }, noToolSearch] });
 }
