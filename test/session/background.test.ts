@@ -258,3 +258,17 @@ test("schedule_wakeup paces a loop, which ends without it, and otherwise wakes t
   expect(news).toMatch(/Automated.*look again/);
   expect(news).not.toContain("replaced");
 });
+
+test("a loop can run a prompt template, and a fork asks before it ends the loop", async () => {
+  const t = await setup({ files: { "~/.onecode/agent/prompts/look.md": "Look at $1." }, script: [say("Looked.")] });
+  const rpc = t.rpc();
+  await rpc.command("/loop 1h /look CI");
+  await rpc.next("agent_settled");
+  expect(t.model.last.news).toMatch(/^Look at CI\./);
+  const { messages } = await rpc.send("get_fork_messages");
+  const forked = rpc.send("fork", { entryId: messages[0].entryId });
+  const dialog = await rpc.dialog();
+  expect(dialog.title).toContain("every 1h: /look CI");
+  dialog.answer({ cancelled: true });
+  expect(await forked).toMatchObject({ cancelled: true });
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, calls, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
 
@@ -14,7 +14,6 @@ test("returns output in order, and a failure as an error with its exit code", as
     bash("echo named > /dev/stderr; exit 4"),
     bash("cat; echo $FROM_USER $FROM_PREFIX"),
     bash("echo a\0b"),
-    bash(`: ${"x".repeat(9000)}`),
   );
   const t = await setup({
     args: UNGATED,
@@ -32,11 +31,10 @@ test("returns output in order, and a failure as an error with its exit code", as
     { text: "named\n\nExit code 4" },
     { text: "user prefix" },
     { text: expect.stringContaining("NUL"), isError: true },
-    { isError: false },
   ]);
   const ends = events.filter(({ type }) => type === "tool_execution_end");
   expect(ends.slice(0, 2).map(({ result }) => result.details)).toEqual([{ exitCode: 0 }, { exitCode: 3 }]);
-  expect(t.exists("~/.onecode/projects")).toBe(false);
+  expect(globSync(t.path("~/.onecode/**/*.log"))).toEqual([]);
 });
 
 test("a cd inside the project carries over, even within a batch", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, calls, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
+import { call, calls, hold, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
 
 const files = {
   serve:
@@ -68,4 +68,26 @@ test("/clear and /new ask before stopping work, and the next session names what 
   await terminal.waitFor("Fresh.");
   expect(t.model.last.text).toMatch(/^Hello.*These tasks were stopped.*serve web.*serve db/s);
   expect(terminal.screen()).not.toContain("● shell");
+});
+
+test("a dialog keeps ↓, and one that arrives while the panel has the keys waits for them", async () => {
+  const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
+  const ask = hold(
+    call("ask_user_question", { questions: [{ question: "Which colour?", header: "Colour", options }] }),
+  );
+  const t = await setup({ files, args: UNGATED, script: [background("./serve web"), ask, say("Noted.")] });
+  const terminal = await t.terminal();
+  terminal.submit("Go");
+  await terminal.waitFor("↓ manage");
+  await terminal.press("down");
+  await terminal.waitFor("❯ ● shell");
+  ask.release();
+  await terminal.waitFor("waiting for you");
+  await terminal.press("enter");
+  await terminal.waitFor(/── shell-\w+ running/);
+  await terminal.press("escape", "escape");
+  await terminal.waitFor(/❯.*Red/);
+  await terminal.press("down", "enter");
+  await terminal.waitFor("Noted.");
+  expect(t.model.last.results.at(-1)?.text).toContain("Blue");
 });

@@ -1,0 +1,65 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Core } from "#core/core";
+import { createJobs } from "#core/jobs";
+import { type Confine, createProcesses } from "#core/process";
+import { installShells } from "../../../extensions/shells/index.ts";
+
+/** The feature on real processes and jobs, for what other features do to it and no session can yet. */
+function install(confine?: Confine) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "onecode-shells-")));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  for (const folder of ["sub", "worktree"]) mkdirSync(join(root, folder));
+  const tools = new Map();
+  const session = { cwd: () => root };
+  const jobs = createJobs(() => join(root, "logs"));
+  const core = {
+    pi: { on() {}, getSettings: () => ({}) },
+    host: { processes: createProcesses(), options: { mode: "rpc" }, paths: { home: root } },
+    family: { jobs, env: () => ({ PATH: process.env.PATH }), project: () => ({ cwd: root, root }) },
+    profile: { kind: "main" },
+    notices: { add() {}, poll() {} },
+    tools: { add: (tool: { name: string }) => tools.set(tool.name, tool) },
+    session,
+  };
+  const shells = installShells(core as unknown as Core, { confine });
+  const run = (name: string, input: object, id = "call") => tools.get(name).execute(id, input);
+  const bash = async (command: string, id?: string) => (await run("bash", { command }, id)).content[0].text;
+  return { root, session, jobs, shells, run, bash, access: () => tools.get("bash").access({ command: "pwd" }) };
+}
+
+test("a command runs in the directory that was approved, and the shell follows a session that moves", async () => {
+  const { root, session, shells, bash, access } = install();
+  shells.pin({ id: "approved earlier", accesses: access() } as never);
+  await bash("cd sub");
+  expect(access()).toEqual([{ kind: "command", command: "pwd", cwd: join(root, "sub") }]);
+  expect(await bash("pwd", "approved earlier")).toBe(root);
+
+  session.cwd = () => join(root, "worktree");
+  expect(await bash("cd ..")).toContain("outside the project");
+  expect(shells.cwd()).toBe(join(root, "worktree"));
+});
+
+test("foreground, background and monitor commands are all confined, and their failures explained", async () => {
+  const release = vi.fn();
+  const { jobs, run, bash } = install((launch) => ({
+    launch: { ...launch, file: "env", args: ["CONFINED=yes", launch.file, ...launch.args] },
+    explain: (code, output) => `Explained ${code} and ${output.trim()}.`,
+    release,
+  }));
+  const command = "echo $CONFINED; exit 7";
+  expect(await bash(command)).toBe("yes\n\nExit code 7\nExplained 7 and yes.");
+  await run("bash", { command, run_in_background: true });
+  await run("monitor", { command });
+  const [shell, monitor] = jobs.list();
+  await Promise.all([shell?.ended, monitor?.ended]);
+  expect(shell?.log.tail()).toBe("yes\n\nExplained 7 and yes.\n");
+  expect((await monitor?.ended)?.output).toContain("Explained 7 and yes.");
+  expect(release).toHaveBeenCalledTimes(3);
+});
+
+test("a command too long for the system says so", async () => {
+  expect(await install().bash(`: ${"x".repeat(3_000_000)}`)).toContain("Write it to a script");
+});
