@@ -4,7 +4,7 @@ const { cacheDir, isWritable, publish, remove, root } = require("./places.cjs");
 
 const SOURCES = ["bin/cli", "extensions"];
 const RECIPE = ["scripts/bundle", "package.json", "package-lock.json"];
-const KEPT_BUILDS = 3;
+const KEPT_BUILDS = { least: 3, most: 30 };
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
 const MOVE_CACHE = "Set XDG_CACHE_HOME to a folder that you can write to.";
@@ -90,8 +90,8 @@ function prune(builds, currentParts) {
     .filter((dir) => dir !== currentParts)
     .map((dir) => ({ dir, age: Date.now() - (fs.statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? 0) }))
     .sort((a, b) => a.age - b.age);
-  for (const { dir, age } of newestFirst.slice(KEPT_BUILDS)) {
-    if (age > KEPT_MS) remove(dir);
+  for (const [rank, { dir, age }] of newestFirst.entries()) {
+    if (rank >= (age > KEPT_MS ? KEPT_BUILDS.least : KEPT_BUILDS.most)) remove(dir);
   }
 }
 

@@ -14,13 +14,22 @@ const PARENT_CHECK_MS = 500;
 async function launch(argv) {
   const { version } = manifest;
   const piVersion = manifest.piVersion ?? manifest.dependencies["@earendil-works/pi-coding-agent"];
-  if (argv[0] === "--version" || argv[0] === "-v") return console.log(`onecode ${version} (pi ${piVersion})`);
+  if (asksForVersion(argv)) return console.log(`onecode ${version} (pi ${piVersion})`);
   if (!isSupported(process.versions.node)) return handOver(argv).catch(fail);
 
   followParent();
   const bundle = await require("./bundle.cjs").ensureBundle().catch(fail);
   const entry = require("./load.cjs").loadBundle(bundle, process.stdin.isTTY && process.stdout.isTTY ? "tui" : "print");
   await entry.run({ version, piVersion, root, bundle }, argv);
+}
+
+/**
+ * @param {string[]} argv
+ * @returns {boolean} False when the flag belongs to a subcommand or follows `--`.
+ */
+function asksForVersion(argv) {
+  const flag = argv.find((word) => word === "--" || word === "--version" || word === "-v");
+  return flag !== undefined && flag !== "--" && Boolean(argv[0]?.startsWith("-"));
 }
 
 /**

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { asAscii } from "./ascii.mjs";
 import { OPTIONS } from "./options.mjs";
 import { packageDir, piDir } from "./packages.mjs";
 
@@ -35,13 +36,4 @@ export async function writeAssets(out) {
   writeFileSync(join(out, "catalog.json"), asAscii(JSON.stringify(Object.fromEntries(catalog))));
 
   await build({ ...OPTIONS, entryPoints: [join(piDir, "dist/utils/image-resize-worker.js")], outdir: out });
-}
-
-/**
- * One character beyond Latin-1 doubles the memory of a whole file's text.
- * @param {string} text
- * @returns {string}
- */
-function asAscii(text) {
-  return text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

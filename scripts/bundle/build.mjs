@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSyn
 import { basename, dirname, join, relative } from "node:path";
 import { build } from "esbuild";
 import { publish } from "../../bin/launcher/places.cjs";
+import { asAscii } from "./ascii.mjs";
 import { writeAssets } from "./assets.mjs";
 import { OPTIONS } from "./options.mjs";
 import { piDir, root } from "./packages.mjs";
@@ -30,11 +31,15 @@ export async function buildBundle({ out, parts }) {
       entryPoints: [{ in: join(import.meta.dirname, "runtime/entry.ts"), out: "main" }, ...workers()],
       outdir: out,
       outExtension: { ".js": ".cjs" },
+      // Tagged templates become plain strings, which leaves `asAscii` only regular expressions to change.
+      supported: { ...OPTIONS.supported, "template-literal": false },
       plugins: [leaveOut(sides), substitute(MAIN_SUBSTITUTIONS)],
     }),
     addPart("assets", writeAssets),
   ]);
   await Promise.all([...sides].map(([id, from]) => addPart(sideName(id), (dir) => buildSideFile(id, from, dir))));
+  const main = join(out, "main.cjs");
+  writeFileSync(main, asAscii(readFileSync(main, "utf8")));
   writeManifest(out);
 }
 

@@ -84,6 +84,19 @@ const START_UP = [
     find: "require('./client-h2.js')",
     put: "(...args) => require('./client-h2.js')(...args)",
   },
+  {
+    file: tui("utils.js"),
+    find: "/^\\p{RGI_Emoji}$/v",
+    put: "{ test: (text) => /^\\p{RGI_Emoji}$/v.test(text) }",
+  },
+  {
+    file: tui("components/markdown.js"),
+    find: 'import markedCjkFriendly from "marked-cjk-friendly";',
+    put: `let emStrong;
+      const markedCjkFriendly = () => ({ tokenizer: { emStrong(...args) {
+        return (emStrong ??= require("marked-cjk-friendly").default().tokenizer.emStrong).apply(this, args);
+      } } });`,
+  },
   lazySegmenter(tui("utils.js"), "grapheme"),
   lazySegmenter(tui("utils.js"), "word"),
   lazySegmenter(dependency("@earendil-works/pi-codemode", "dist/ranking.js"), "word"),

@@ -1,8 +1,10 @@
+import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
+import { asAscii } from "../../scripts/bundle/ascii.mjs";
 import { substitute } from "../../scripts/bundle/substitutions.mjs";
 import { call, say, setup, UNGATED } from "../support/index.ts";
 import { installedCommand } from "./installed.ts";
@@ -69,11 +71,12 @@ test("the terminal completes @ paths without fd, draws diagrams, and does not of
     command,
     git: true,
     files: { "src/deep/parser.ts": "", "out/parser.js": "", ".gitignore": "out\n" },
-    script: [say("```mermaid\ngraph LR\n  A[Left] --> B[Right]\n```")],
+    script: [say("**强调。**后文 👍\n\n```mermaid\ngraph LR\n  A[Left] --> B[Right]\n```")],
   });
   const terminal = await t.terminal();
   await terminal.submit("Draw");
   await terminal.waitFor(/│ *Left *[│├]/);
+  expect(terminal.screen()).toContain("强调。后文");
   await terminal.type("@pars");
   await terminal.waitFor("src/deep/parser.ts");
   expect(terminal.screen()).not.toMatch(/parser\.js|not found/);
@@ -99,6 +102,12 @@ test("a code cache taken before any request is replaced after one, and a damaged
   fs.truncateSync(cache, 1000);
   expect(await copy.print("Go")).toMatchObject({ code: 0, stdout: "Two.\n" });
   expect(fs.statSync(cache).size).toBeGreaterThan(1000);
+});
+
+test("the main file is ASCII, and escaping keeps what a regular expression matches", () => {
+  expect(isAscii(fs.readFileSync(join(bundle(), "main.cjs")))).toBe(true);
+  expect(new RegExp(asAscii("^é\\é\\\\é$")).test("éé\\é")).toBe(true);
+  expect(new RegExp(asAscii("^[👍]$"), "u").test("👍")).toBe(true);
 });
 
 test.for([

@@ -82,6 +82,15 @@ test("--version needs neither a new Node nor the bundle", async () => {
   });
 });
 
+test.for([
+  [["--verbose", "-v"], true],
+  [["-p", "--", "--version"], false],
+  [["mcp", "add", "docker", "-v"], false],
+] as const)("%j asks for the version: %s", async ([args, asks]) => {
+  const t = await oldMachine({ env: { ONECODE_NO_NODE_DOWNLOAD: "1" } });
+  expect((await t.run([...args])).stdout.startsWith("onecode ")).toBe(asks);
+});
+
 test("takes ONECODE_NODE, then PATH, then the newest that a version manager has", async () => {
   const files = {
     "~/chosen/node": fakeNode("22.19.0", "chosen"),
