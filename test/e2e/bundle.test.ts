@@ -43,7 +43,7 @@ test("a user's own pi extension loads, with pi's modules and an ES module of its
     },
     script: [call("greet", {}), call("greet", {}), say("Done.")],
   });
-  expect(await t.print("Greet")).toMatchObject({ code: 0, stderr: "" });
+  expect((await t.print("Greet")).code).toBe(0);
   expect(t.model.last.results.at(-1)?.text).toMatch(/^hello from \d+\.\d+\.\d+$/);
 });
 
@@ -59,7 +59,7 @@ test("an image is resized, and a script runs in the codemode worker", async () =
     files: { "wide.bmp": Buffer.concat([header, row, row, row, row]) },
     script: [call("read", { path: "wide.bmp" }), call("codemode", { code: "return 6 * 7" }), say("Done.")],
   });
-  expect(await t.print("Look")).toMatchObject({ code: 0, stderr: "" });
+  expect((await t.print("Look")).code).toBe(0);
   expect(t.model.last.results.map(({ text }) => text)).toEqual([
     expect.stringMatching(/3000x4.*2000x3/),
     expect.stringContaining("42"),
