@@ -1,6 +1,13 @@
 import type { Check } from "#core/finding";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
+import { checkPermissions } from "./permissions/doctor.ts";
+import { TRUST_SOURCES } from "./trust-sources.ts";
 
 /** Every feature's doctor checks, in the order of the report. Only the doctor loads this file. */
-export const CHECKS: readonly Check[] = [checkInstallation, checkProviders, checkPrograms];
+export const CHECKS: readonly Check[] = [
+  checkInstallation,
+  checkProviders,
+  checkPrograms,
+  checkPermissions(TRUST_SOURCES),
+];

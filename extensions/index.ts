@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import { createTrust } from "#core/config/trust";
 import { createCore } from "#core/core";
 import { createFamily } from "#core/family";
 import type { Host } from "#core/host";
@@ -10,12 +11,16 @@ import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
 import { installFiles } from "./files/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
+import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
+import { installTrust } from "./permissions/trust.ts";
+import { installPlanMode } from "./plan-mode/index.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
+import { TRUST_SOURCES } from "./trust-sources.ts";
 
 /**
  * onecode as one pi extension, and the only code that knows every feature. The nesting is the three scopes: what is
@@ -24,11 +29,15 @@ import { installToolSearch } from "./tool-search/index.ts";
 export function compose(host: Host): ExtensionFactory {
   const ledger = createLedger();
   const handover = createHandover();
+  const approvals = createTrust(host);
+  const gateMemory = createGateMemory();
   return (mainPi) => {
-    const family = createFamily(host);
+    const family = createFamily(host, approvals);
+    const gate = createGate(family, gateMemory);
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
+      const trust = installTrust(core, TRUST_SOURCES);
       installPrompt(core);
       installAskUser(core);
       installProviderErrors(core);
@@ -36,9 +45,10 @@ export function compose(host: Host): ExtensionFactory {
       const shells = installShells(core);
       installBackground(core, handover);
       installTasks(core);
-      const toolSearch = installToolSearch(core);
-      const permissions = installPermissions(core);
-      const files = installFiles(core, { isHidden: () => false, view: notebookView });
+      const permissions = installPermissions(core, { gate, trust });
+      installPlanMode(core, gate);
+      const toolSearch = installToolSearch(core, { isWithheld: permissions.withholds });
+      const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);
       installPipeline(core, {
         guards: [toolSearch.guard, files.guard, shells.guard],
@@ -46,13 +56,7 @@ export function compose(host: Host): ExtensionFactory {
         before: [shells.pin],
         after: [],
       });
-      if (profile.kind === "main")
-        host.caller?.attach(core, {
-          mode: () => "default",
-          setMode() {
-            throw new Error("The mode cannot be changed.");
-          },
-        });
+      if (profile.kind === "main") host.caller?.attach(core, gate);
     }
 
     installSession(mainPi, { kind: "main" });

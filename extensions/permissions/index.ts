@@ -1,18 +1,97 @@
+import { randomUUID } from "node:crypto";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { followLinks, isInside } from "#core/paths";
-import { type PipelineSteps, refuse } from "#core/pipeline";
-import type { Access } from "#core/tool";
+import { isOneShot } from "#core/host";
+import { type PipelineSteps, type Refusal, refuse, type ToolCall } from "#core/pipeline";
+import type { ApprovalSeams } from "./approval.ts";
+import { createAuthorizer } from "./authorize.ts";
+import { installCommands } from "./commands.ts";
+import type { Gate } from "./gate.ts";
+import type { Configured } from "./load.ts";
+import { installModeKeys } from "./mode-keys.ts";
+import { stricterMode } from "./modes.ts";
+import { hiddenFromSearch, removesTool } from "./policy/decide.ts";
+import type { Mode, Policy } from "./policy/types.ts";
+import type { ProjectTrust } from "./trust.ts";
 
-/** A gate that starts closed: only reads inside the project, and calls that touch nothing, run. */
-export function installPermissions({ host, session, family }: Core): Pick<PipelineSteps, "authorize"> {
-  const isHarmless = (access: Access): boolean =>
-    access.kind === "name" ||
-    (access.kind === "read" &&
-      [session.cwd(), family.folder()].some((folder) => isInside(followLinks(access.path), followLinks(folder))));
+export interface PermissionsNeeds extends ApprovalSeams {
+  readonly gate: Gate;
+  readonly trust: ProjectTrust;
+  /** The mode that a child's definition asks for. It counts only where it is stricter than the family's. */
+  readonly childMode?: Mode;
+}
+
+/** One session's view of the gate. What the whole family shares, such as the mode and grants, is on `Gate`. */
+export interface Permissions extends Pick<PipelineSteps, "authorize"> {
+  /** Judges something that is not a tool call, such as a command's inline shell, as if that tool were called. */
+  authorizeAccess(
+    ctx: ExtensionContext,
+    as: Pick<ToolCall, "name" | "input" | "accesses">,
+  ): Promise<Refusal | undefined>;
+  policy(): Policy;
+  /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
+  isHidden(path: string): boolean;
+  /** Whether a deny rule takes the whole tool away. */
+  withholds(tool: string): boolean;
+}
+
+export function installPermissions(core: Core, needs: PermissionsNeeds): Permissions {
+  const { session } = core;
+  const { gate, childMode } = needs;
+  if (core.profile.kind === "main") installForMain(core, needs);
+
+  function policy(): Policy {
+    const shared = gate.policy();
+    return { ...shared, cwd: session.cwd(), mode: stricterMode(shared.mode, childMode ?? shared.mode) };
+  }
+  const neverAsks = (): boolean => childMode === "dontAsk" || gate.mode() === "dontAsk";
+  const authorize = createAuthorizer(core, { ...needs, policy, neverAsks });
+  // A search asks about thousands of paths.
+  let hidden: { configured: Configured; cwd: string; test(path: string): boolean } | undefined;
+
   return {
-    authorize: ({ name, accesses }) =>
-      host.options.skipPermissions || accesses.every(isHarmless)
-        ? { kind: "allow" }
-        : refuse(`This ${name} call needs the user's approval, and was not approved.`),
+    authorize,
+    async authorizeAccess(ctx, as) {
+      const answer = await authorize({ ...as, id: randomUUID(), tool: undefined, ctx });
+      if (answer.kind === "allow") return undefined;
+      return answer.kind === "refuse" ? answer : refuse("Only a changed form of it was approved, so it did not run.");
+    },
+    policy,
+    isHidden(path) {
+      const [configured, cwd] = [gate.configured(), session.cwd()];
+      if (hidden?.configured !== configured || hidden.cwd !== cwd)
+        hidden = { configured, cwd, test: hiddenFromSearch(policy()) };
+      return hidden.test(path);
+    },
+    withholds: (tool) => removesTool(tool, gate.configured().policy.rules),
   };
+}
+
+function installForMain(core: Core, { gate, trust }: PermissionsNeeds): void {
+  const { pi, host, family, session, notices } = core;
+  session.onStart(() => {
+    // Reading the rules has told the user what is wrong. Nobody could approve anything, so the run would be wasted.
+    if (gate.configured().policy.broken && isOneShot(host)) process.exit(1);
+    gate.start();
+  });
+  // A rule that was edited, or saved by another onecode, counts from the next prompt.
+  pi.on("input", () => family.settings.reload());
+  installModeKeys(core, gate);
+  installCommands(core, gate, trust);
+
+  let stated = "";
+  const directories = (): string =>
+    gate
+      .directories()
+      .map(({ path }) => path)
+      .join(", ");
+  notices.standing("directories", () => {
+    stated = directories();
+    return stated && `More working directories: ${stated}`;
+  });
+  notices.poll(() => {
+    if (stated === directories()) return undefined;
+    stated = directories();
+    return `More working directories: ${stated || "none any longer"}`;
+  });
 }

@@ -1,0 +1,68 @@
+import type { Core } from "#core/core";
+import { type Authorization, type AuthorizeOptions, refuse, type ToolCall } from "#core/pipeline";
+import type { ApprovalRequest, ApprovalSeams } from "./approval.ts";
+import { callerApprover } from "./caller.ts";
+import type { Gate } from "./gate.ts";
+import { decide } from "./policy/decide.ts";
+import { suggestRules } from "./policy/suggest.ts";
+import type { Cause, Decision, Policy } from "./policy/types.ts";
+
+export interface AuthorizerParts extends ApprovalSeams {
+  readonly gate: Gate;
+  /** This session's policy, as it is now. */
+  policy(): Policy;
+  /** Whether this session or its parent is in dontAsk, which a stricter mode must not undo. */
+  neverAsks(): boolean;
+}
+
+/** The asks that only mean that no rule settles the call. */
+const OPEN_QUESTIONS: readonly Cause[] = ["no-rule", "unanalysable", "outside-directories", "protected-path"];
+const ALLOW: Authorization = { kind: "allow" };
+
+export function createAuthorizer(
+  core: Core,
+  parts: AuthorizerParts,
+): (call: ToolCall, options?: AuthorizeOptions) => Promise<Authorization> {
+  const { gate, policy } = parts;
+  const agent = core.profile.kind === "child" ? core.profile.name : undefined;
+
+  async function seekApproval(request: ApprovalRequest, redecide: () => Decision): Promise<Authorization> {
+    const { decision } = request;
+    const causes = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask").map(({ cause }) => cause);
+    const automatic = causes.every((cause) => OPEN_QUESTIONS.includes(cause)) ? parts.automatic : undefined;
+    const beforePrompt = policy().broken ? undefined : parts.beforePrompt;
+    for (const approver of [automatic, beforePrompt, callerApprover(core, gate)]) {
+      const answer = await approver?.(request);
+      if (answer) return answer;
+    }
+    if (!core.family.dialogs.available()) return unattended(core, request);
+    const { askUser } = await import("./prompt.ts");
+    return askUser(core, gate, request, redecide);
+  }
+
+  return async (call, { opinion, amended } = {}) => {
+    const request = { ...call, opinion };
+    const redecide = (): Decision => decide(request, policy());
+    const decision = redecide();
+    if (decision.verdict === "allow" || (decision.verdict === "ask" && amended)) return ALLOW;
+    if (decision.verdict === "deny" || parts.neverAsks()) return denied(decision);
+    const suggestions = gate.configured().managedOnly ? [] : suggestRules(request, policy());
+    const answer = await seekApproval({ call, decision, suggestions, agent }, redecide);
+    // The mode or the rules may have tightened while the question was open.
+    const now = redecide();
+    return answer.kind === "allow" && now.verdict === "deny" ? denied(now) : answer;
+  };
+}
+
+function denied({ reason }: Decision): Authorization {
+  return refuse(`Permission denied. ${reason}`);
+}
+
+function unattended({ family }: Core, { call, decision, suggestions }: ApprovalRequest): Authorization {
+  const quoted = suggestions.map((rule) => `'${rule.replaceAll("'", "'\\''")}'`);
+  const remedy = quoted.length > 0 ? `To allow it: --allowedTools ${quoted.join(" ")}` : "No allow rule covers that.";
+  family.warn(`${call.name} was denied, because nobody can approve it here. ${decision.reason} ${remedy}`);
+  return refuse(
+    `Permission denied: this call needs the user's approval, and nobody can be asked in this run. ${decision.reason}`,
+  );
+}

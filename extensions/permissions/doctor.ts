@@ -1,0 +1,42 @@
+import { createTrust, type TrustSource, trustItems } from "#core/config/trust";
+import type { Check, Finding } from "#core/finding";
+import { displayPath } from "#core/paths";
+import { readConfigured } from "./load.ts";
+import { startingMode } from "./modes.ts";
+
+/** The rules, mode and trust that a session here would start with. */
+export function checkPermissions(trustSources: readonly TrustSource[]): Check {
+  return async ({ host, project, settings }) => {
+    await settings.settleOwnership();
+    const { policy, directories, findings } = readConfigured(host, project, settings);
+    const start = startingMode(host, settings);
+    const trust = createTrust(host);
+    const items = trustItems(trustSources, { host, project, layers: settings.layers() });
+    const pending = items.filter((item) => !trust.isTrusted(project, item));
+    const short = (path: string): string => displayPath(path, project.cwd, host.paths.home);
+    const counts = ["allow", "ask", "deny"].map(
+      (verdict) => `${policy.rules.filter((rule) => rule.verdict === verdict).length} ${verdict}`,
+    );
+    const ignored = pending.map(
+      ({ kind, file }): Finding => ({
+        level: "warning",
+        area: "permissions",
+        message: `${kind} in ${short(file)} is not trusted, and is ignored.`,
+        fix: "Start onecode here to review it, or pass --approve for one run.",
+      }),
+    );
+    return {
+      section: "Permissions",
+      rows: [
+        ["Mode", start.mode],
+        ["Rules", counts.join(", ")],
+        ["Directories", [".", ...directories.map(({ path }) => short(path))].join(", ")],
+        [
+          "Trust",
+          items.length === 0 ? "nothing needs it" : `${items.length - pending.length} of ${items.length} approved`,
+        ],
+      ],
+      findings: [...findings, ...start.findings, ...ignored],
+    };
+  };
+}

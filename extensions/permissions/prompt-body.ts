@@ -1,0 +1,69 @@
+import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { displayPath } from "#core/paths";
+import { revealedText } from "#core/safe-text";
+import type { Access, Preview } from "#core/tool";
+import type { ApprovalRequest } from "./approval.ts";
+
+export interface BodyLine {
+  readonly text: string;
+  readonly color?: ThemeColor;
+}
+
+/** A subject longer than this would push the reason out of view, so the reason goes first. */
+const SHORT_SUBJECT_LINES = 3;
+const MAX_REASONS = 5;
+
+/** Everything that is being approved, and why it needs approval. Nothing is cut, and nothing can hide. */
+export async function describeRequest(
+  { session, host }: Core,
+  { call, decision }: ApprovalRequest,
+): Promise<BodyLine[]> {
+  const short = (path: string): string => displayPath(path, session.cwd(), host.paths.home);
+  const subject = call.accesses.flatMap((access) => describeAccess(access, short));
+  // Without a preview, the arguments themselves are shown.
+  const preview = await call.tool?.preview?.(call.input).catch(() => undefined);
+  const named = new Set<unknown>(call.accesses.flatMap(({ kind, ...what }) => Object.values(what)));
+  const rest = Object.entries(call.input)
+    .filter(([, value]) => !named.has(value))
+    .flatMap(([key, value]) =>
+      toLines(`${key}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`),
+    );
+  const asking = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask");
+  const why = [...new Set(asking.map(({ reason }) => reason))]
+    .slice(0, MAX_REASONS)
+    .flatMap((reason) => toLines(reason, "muted"));
+  const head = subject.length > SHORT_SUBJECT_LINES ? [...why, ...subject] : [...subject, ...why];
+  return [...head, ...(preview ? previewLines(preview) : rest)];
+}
+
+function describeAccess(access: Access, short: (path: string) => string): BodyLine[] {
+  switch (access.kind) {
+    case "command": {
+      const where = short(access.cwd);
+      return [...toLines(`$ ${access.command}`), ...(where === "." ? [] : toLines(`in ${where}`, "muted"))];
+    }
+    case "read":
+    case "write":
+      return toLines(`${access.kind === "read" ? "Read" : "Write"} ${short(access.path)}`);
+    case "url":
+      return toLines(access.url);
+    case "name":
+      return toLines(access.name);
+    case "opaque":
+      return [];
+  }
+}
+
+function previewLines({ format, text }: Preview): BodyLine[] {
+  const lines = toLines(text.replace(/\n$/, ""));
+  if (format === "text") return lines;
+  const colors: Record<string, ThemeColor> = { "+": "toolDiffAdded", "-": "toolDiffRemoved" };
+  return lines.map(({ text }) => ({ text, color: colors[text.charAt(0)] ?? "toolDiffContext" }));
+}
+
+function toLines(text: string, color?: ThemeColor): BodyLine[] {
+  return revealedText(text)
+    .split("\n")
+    .map((line) => ({ text: line, color }));
+}
