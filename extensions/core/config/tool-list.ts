@@ -1,0 +1,37 @@
+import { ownToolName } from "#core/claude-names";
+
+/** One item of a `tools` list, such as `Read`, `mcp__github` or `Agent(a, b)`. */
+export interface ToolEntry {
+  /** Our name where we know the tool, and otherwise as written. It may hold `*`. */
+  readonly name: string;
+  /** What stands in the brackets. */
+  readonly specifier?: string;
+}
+
+/** Claude Code has one tool where we have several. */
+const COMPANIONS: Readonly<Record<string, readonly string[]>> = {
+  todowrite: ["task_update", "task_list", "task_get"],
+  todoread: ["task_list", "task_get"],
+  notebookread: ["read"],
+};
+
+/** Reads `Frontmatter.words`. `all` and `All tools` mean `*`. */
+export function parseToolList(words: readonly string[]): ToolEntry[] {
+  if (/^all(?: tools)?$/i.test(words.join(" "))) return [{ name: "*" }];
+  return words.flatMap((word) => {
+    const [, written = word, inner] = /^([^(]*)\((.*?)\)?$/s.exec(word) ?? [];
+    const specifier = inner?.trim() && inner.trim() !== "*" ? inner.trim() : undefined;
+    const key = written.toLowerCase();
+    const companions = (Object.hasOwn(COMPANIONS, key) && COMPANIONS[key]) || [];
+    return [{ name: ownToolName(written) ?? written, specifier }, ...companions.map((name) => ({ name }))];
+  });
+}
+
+/** Whether an entry names the tool: exactly, by `*`, or as `mcp__server` for each of that server's tools. */
+export function namesTool({ name }: ToolEntry, tool: string): boolean {
+  if (name === tool) return true;
+  if (!name.includes("*") && !name.startsWith("mcp__")) return false;
+  // pi spells hyphens, dots and spaces in a server's name as `_`.
+  const pattern = name.replace(/[^\w*]/g, "_").replaceAll("*", ".*");
+  return new RegExp(`^${pattern}(?:__.*)?$`).test(tool.replace(/\W/g, "_"));
+}
