@@ -14,8 +14,9 @@ const PROBE_TIMEOUT_MS = 10_000;
 async function findNode() {
   const { ONECODE_NODE, ONECODE_NO_NODE_DOWNLOAD } = process.env;
   if (ONECODE_NODE) {
-    const version = versionOf(ONECODE_NODE);
-    if (isSupported(version)) return ONECODE_NODE;
+    const named = (!ONECODE_NODE.includes("/") && findOnPath(ONECODE_NODE)[0]) || path.resolve(ONECODE_NODE);
+    const version = versionOf(named);
+    if (isSupported(version)) return named;
     throw tooOld(
       `ONECODE_NODE names ${ONECODE_NODE}, which ${version ? `is Node ${version}` : "does not run as Node"}.`,
     );
