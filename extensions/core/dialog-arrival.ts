@@ -29,6 +29,8 @@ const POLL_MS = 100;
 const RESERVED_ROWS = 6;
 /** The prompt and the line that explains it. */
 const PROMPT_ROWS = 4;
+/** pi's list of queued messages, when it has one. */
+const QUEUE_ROWS = 3;
 
 /** Prompt text that the user has put aside until no dialog is left. */
 export interface Stash {
@@ -55,6 +57,7 @@ interface Arrival {
   readonly signal: AbortSignal;
   readonly graceMs: number;
   readonly stash: Stash;
+  hasQueuedMessages(): boolean;
 }
 
 type Screen = Pick<DialogHost<unknown>, "tui" | "theme" | "keybindings">;
@@ -80,7 +83,7 @@ export async function showInTerminal<T>(
   let hasKeys = false;
   const component = dialog.component({
     ...screen,
-    rows: () => Math.max(3, screen.tui.terminal.rows - RESERVED_ROWS - (hasKeys ? 0 : PROMPT_ROWS)),
+    rows: () => Math.max(5, freeRows(screen.tui, arrival) - (hasKeys ? 0 : PROMPT_ROWS)),
     done(answer) {
       if (!signal.aborted) outcome = { status: "answered", answer };
       ended.abort();
@@ -97,6 +100,10 @@ export async function showInTerminal<T>(
   } finally {
     component.dispose?.();
   }
+}
+
+function freeRows(tui: TUI, { hasQueuedMessages }: Arrival): number {
+  return tui.terminal.rows - RESERVED_ROWS - (hasQueuedMessages() ? QUEUE_ROWS : 0);
 }
 
 /** pi hands these to a component's factory only. An overlay that ends at once leaves the screen as it is. */
@@ -136,7 +143,7 @@ async function waitForKeys(showing: Showing): Promise<void> {
   const render = (width: number): string[] => {
     if (keysAreWith(showing) === "panel") return [truncateToWidth(theme.fg("warning", ` ${PANEL_HAS_KEYS}`), width)];
     const note = wrapTextWithAnsi(theme.fg("warning", PROMPT_HAS_KEYS), width - 1).map((line) => ` ${line}`);
-    const room = Math.max(1, tui.terminal.rows - RESERVED_ROWS - PROMPT_ROWS + 1 - note.length);
+    const room = Math.max(1, freeRows(tui, showing) - PROMPT_ROWS + 1 - note.length);
     return [...component.render(width).slice(0, room), ...note];
   };
   ui.setWidget(WIDGET, () => ({ render, invalidate: () => component.invalidate() }));

@@ -52,7 +52,9 @@ export function createDialogs(mainContext: () => ExtensionContext | undefined, e
     if (!ctx?.hasUI) return { status: "unavailable" };
     announce({ kind: dialog.kind, asker: dialog.asker });
     try {
-      if (ctx.mode === "tui") return await showInTerminal(ctx.ui, dialog, { signal, graceMs, stash });
+      const hasQueuedMessages = (): boolean => mainContext()?.hasPendingMessages() ?? false;
+      if (ctx.mode === "tui")
+        return await showInTerminal(ctx.ui, dialog, { signal, graceMs, stash, hasQueuedMessages });
       const answer = await unlessAborted(dialog.overRpc(ctx.ui, signal), signal);
       return answer && !signal.aborted ? { status: "answered", answer: answer.value } : { status: "aborted" };
     } finally {

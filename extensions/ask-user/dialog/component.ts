@@ -38,6 +38,8 @@ export class Questionnaire implements Component, Focusable {
   #type: Typesetter;
   #state: State;
   #screen: Screen | undefined;
+  /** The tab and width of `#screen`. */
+  #place = "";
   #fieldWidth = 80;
 
   constructor(host: DialogHost<Result>, options: QuestionnaireOptions) {
@@ -49,16 +51,20 @@ export class Questionnaire implements Component, Focusable {
   }
 
   render(width: number): readonly string[] {
+    const place = `${this.#state.tab} ${width}`;
     this.#screen = view({
       form: this.#options,
       state: this.#state,
       type: this.#type,
       keymap: this.#keymap,
+      hasKeys: this.focused,
       isKitty: isKittyProtocolActive(),
       width,
       rows: this.#host.rows(),
+      minRows: place === this.#place ? (this.#screen?.lines.length ?? 0) : 0,
       fieldLines: (room) => this.#fieldLines(room, this.focused).slice(1, -1),
     });
+    this.#place = place;
     return this.#screen.lines;
   }
 

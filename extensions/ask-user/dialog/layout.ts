@@ -3,6 +3,8 @@ import type { Block } from "./rows.ts";
 
 /** A preview's two borders and one line. */
 const MIN_PREVIEW = 3;
+/** The focused row's first line, and one in which the rest of it scrolls. */
+const MIN_LIST = 2;
 /** The blank lines around the title and above the hints. */
 const BLANK_LINES = 3;
 
@@ -38,10 +40,11 @@ export function fit({ rows, title, blocks, cursor, preview, isBeside }: Needs): 
   const list = isBrief ? brief : full;
   const leastPreview = isBeside ? 0 : Math.min(preview, MIN_PREVIEW);
   const leastList = Math.min(list, Math.max(4, (blocks[cursor]?.full.length ?? 0) + 1));
-  const titleRows = Math.min(title, Math.max(1, Math.ceil(rows / 4), rows - leastList - leastPreview));
+  const leastTitle = Math.min(Math.ceil(rows / 4), rows - leastPreview - MIN_LIST);
+  const titleRows = Math.min(title, Math.max(1, leastTitle, rows - leastList - leastPreview));
   const body = Math.max(1, rows - titleRows);
   const previewRows = Math.min(preview, isBeside ? body : Math.max(leastPreview, body - list));
-  const shown = previewRows >= MIN_PREVIEW && (isBeside || body > previewRows) ? previewRows : 0;
+  const shown = previewRows >= MIN_PREVIEW && (isBeside || body >= previewRows + MIN_LIST) ? previewRows : 0;
   const listRows = Math.min(list, isBeside ? body : body - shown);
   return { title: titleRows, list: listRows, preview: shown, isSpacious: false, isBrief };
 }

@@ -14,19 +14,24 @@ export interface Typesetter extends Pick<Theme, "fg" | "bold"> {
   markdown(text: string, width: number, needed: number): Typeset;
 }
 
-const FIRST_CHARACTERS = 800;
+const FIRST_CHARACTERS = 600;
+/** Stands for a code block's fences, which would take rows from the code. Previews have no control characters. */
+const FENCE = "\0";
 
 export function createTypesetter(theme: Pick<Theme, "fg" | "bold">, markdownTheme: MarkdownTheme): Typesetter {
   const wrapped = new Map<string, { width: number; lines: string[] }>();
   const rendered = new Map<string, Typeset & { width: number; characters: number }>();
 
+  const previewTheme: MarkdownTheme = { ...markdownTheme, codeBlockBorder: () => FENCE, codeBlockIndent: "" };
+
   function renderStart(text: string, width: number, characters: number): Typeset {
     const lineEnd = text.indexOf("\n", characters);
     const end = lineEnd >= 0 && lineEnd < characters * 2 ? lineEnd : characters;
-    const lines = new Markdown(text.slice(0, end), 0, 0, markdownTheme).render(width);
+    const lines = new Markdown(text.slice(0, end), 0, 0, previewTheme)
+      .render(width)
+      .filter((line) => !line.includes(FENCE));
     if (end >= text.length) return { lines, total: lines.length };
-    // The last lines show the cut: half a line, or the end of a code block that goes on.
-    const sound = lines.slice(0, -2);
+    const sound = lines.slice(0, -1); // The last line may be cut short.
     const rest = text.slice(end).split("\n");
     return {
       lines: sound,

@@ -11,8 +11,12 @@ import { clip, pad } from "./typeset.ts";
 export interface Frame extends Scene {
   readonly keymap: Keymap;
   readonly isKitty: boolean;
+  /** False while the prompt keeps the keys: no hint would then work. */
+  readonly hasKeys: boolean;
   readonly width: number;
   readonly rows: number;
+  /** The least height. The dialog rests on the bottom of the screen, so if it shrank every row would move. */
+  readonly minRows: number;
 }
 
 /** The cells of line `y`, from column `from` up to `to`, where a click means `action`. */
@@ -73,7 +77,7 @@ export function view(frame: Frame): Screen {
     source && heights.preview > 0 ? previewBox(frame, source, previewWidth, heights.preview, scroller) : [];
   const body = isBeside ? sideBySide(list.lines, preview, listWidth + 2) : [...list.lines, ...preview];
   const hints = hintsFor(form, state, keymap, frame.isKitty);
-  const scrollHint = scroller.limit() > 0 && heights.preview === 0 && hint(keymap.scrollDown, STRINGS.hints.scroll);
+  const scrollHint = scroller.limit() > 0 && !heights.isSpacious && hint(keymap.scrollDown, STRINGS.hints.scroll);
   const hintText = hintLine(
     [list.count, scrollHint, ...hints].filter((part) => typeof part === "string"),
     width,
@@ -81,8 +85,10 @@ export function view(frame: Frame): Screen {
   const rowTargets = list.rowAt.map(
     (row, y): Target => ({ y: head.length + y, from: 0, to: MARGIN + listWidth, action: { type: "click", row } }),
   );
+  const content = [...head, ...body, ...footer, ...blank];
+  const filler = Array.from({ length: Math.min(frame.minRows, frame.rows) - content.length - 1 }, () => "");
   return {
-    lines: finish([...head, ...body, ...footer, ...blank, type.fg("dim", hintText)]),
+    lines: finish([...content, ...filler, frame.hasKeys ? type.fg("dim", hintText) : ""]),
     targets: [...tabs.targets, ...rowTargets],
     scrollLimit: scroller.limit(),
   };
@@ -166,8 +172,7 @@ function listLines(
     if (lines.length <= room) return lines;
     if (lines.some((line) => line.includes(CURSOR_MARKER))) return aroundCursor(lines, room);
     // The first line has the pointer, so it stays while the rest scrolls.
-    const pinned = lines.slice(0, room > 1 ? 1 : 0);
-    return [...pinned, ...windowed(frame, lines.slice(pinned.length), room - pinned.length, scroller, "  ")];
+    return [...lines.slice(0, 1), ...windowed(frame, lines.slice(1), room - 1, scroller, "  ")];
   });
   const lines = rows.flat();
   const rowAt = rows.flatMap((row, index) => row.map(() => start + index));

@@ -1,0 +1,39 @@
+import { expect, test, vi } from "vitest";
+import type { Tool } from "#core/tool";
+import { installAskUser } from "../../../extensions/ask-user/index.ts";
+import { NOBODY_TO_ASK } from "../../../extensions/ask-user/result.ts";
+
+test("a program can answer one call where no dialog can, and that never counts as the user's word", async () => {
+  const tools: Tool[] = [];
+  const warn = vi.fn();
+  const ignore = () => undefined;
+  const askUser = installAskUser(
+    {
+      pi: { on: ignore, registerCommand: ignore, registerToolRenderer: ignore, getAllTools: () => [] },
+      profile: { kind: "main" },
+      family: { warn, folder: () => "", mainContext: ignore },
+      session: { onStart: (step: (ctx: object, event: object) => void) => step({ hasUI: false, mode: "print" }, {}) },
+      tools: { get: ignore, add: (tool: Tool) => tools.push(tool) },
+      notices: { standing: ignore },
+    } as never,
+    { hasOutsideAnswerer: () => true },
+  );
+  const questions = [{ question: "Which?", header: "H", options: [{ label: "a" }, { label: "b" }] }];
+  const run = async (id: string) => tools[0]?.execute(id, { questions }, undefined, undefined, {} as never);
+
+  askUser.supply("1", { answers: { H: "b" } }, "host");
+  const details = (await run("1"))?.details as object;
+  expect(details).toMatchObject({ answeredBy: "host", answers: [{ selected: ["b"] }] });
+  await expect(run("1")).rejects.toThrow(NOBODY_TO_ASK);
+
+  askUser.supply("2", { answers: { Other: "b" } }, "hook");
+  await expect(run("2")).rejects.toThrow(NOBODY_TO_ASK);
+  expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("hook were not used"));
+
+  const own = { ...details, answeredBy: "user" };
+  const branch = [details, own, { ...own, status: "chat" }].map((each) => ({
+    type: "message",
+    message: { role: "toolResult", toolName: "ask_user_question", details: each },
+  }));
+  expect(askUser.userAnswers({ sessionManager: { getBranch: () => branch } } as never)).toEqual([own]);
+});
