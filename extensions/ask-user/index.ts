@@ -60,7 +60,8 @@ function offerTool(core: Core, needs: AskUserNeeds, ask: Ask, supplied: Supplied
   core.session.onStart((ctx, { reason }) => {
     if (core.tools.get(TOOL_NAME)) return;
     if (pi.getAllTools().some(({ name }) => name === TOOL_NAME)) return family.warn(STRINGS.otherExtension);
-    if (ctx.hasUI || needs.hasOutsideAnswerer?.()) core.tools.add(createTool(core, ask, supplied));
+    const canBeAnswered = family.dialogs.available() || core.host.caller?.ask || needs.hasOutsideAnswerer?.();
+    if (canBeAnswered) core.tools.add(createTool(core, ask, supplied));
     if (ctx.mode !== "tui" || reason === "reload") return;
     reopenQuestions(core, ctx, ask).catch((error) =>
       family.warn(STRINGS.failed(STRINGS.reopening, errorMessage(error))),
@@ -72,7 +73,8 @@ function registerCommands(core: Core, ask: Ask): void {
   const register = (name: string, description: string, run: (ctx: ExtensionContext) => Promise<void>): void =>
     core.pi.registerCommand(name, {
       description,
-      handler: async (_args, ctx) => (ctx.hasUI ? run(ctx) : tell(ctx, `/${name} ${STRINGS.needsUi}`, "error")),
+      handler: async (_args, ctx) =>
+        core.family.dialogs.available() ? run(ctx) : tell(ctx, `/${name} ${STRINGS.needsUi}`, "error"),
     });
   register("answer", STRINGS.answerCommand, async (ctx) =>
     (await import("./answer-command.ts")).answerLastReply(core, ctx, ask),

@@ -1,3 +1,5 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Caller } from "#core/caller";
 import type { Core } from "#core/core";
 import { spillIfLong } from "#core/spill";
 import { type Tool, textResult } from "#core/tool";
@@ -20,7 +22,7 @@ export function modelText(core: Core, result: Result): Promise<string> {
 }
 
 export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeof parameters, Result> {
-  async function answer(id: string, questions: Question[], signal: AbortSignal | undefined): Promise<Result> {
+  async function answer(id: string, questions: Question[], ctx: ExtensionContext): Promise<Result> {
     const outside = supplied.get(id);
     supplied.delete(id);
     if (outside) {
@@ -28,7 +30,8 @@ export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeo
       if (result.ok) return result.value;
       core.family.warn(STRINGS.unusableAnswers(outside.by, result.problem));
     }
-    const outcome = await ask(questions, { signal });
+    if (core.host.caller?.ask) return askCaller(core.host.caller.ask, id, questions, ctx);
+    const outcome = await ask(questions, { signal: ctx.signal });
     if (outcome.status === "answered") return outcome.answer;
     throw new Error(outcome.status === "unavailable" ? NOBODY_TO_ASK : INTERRUPTED);
   }
@@ -44,14 +47,31 @@ export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeo
     prepareArguments: (input) => ({ questions: repairQuestions(input) }),
     access: () => [],
     ...renderers,
-    async execute(id, input, signal, _onUpdate, ctx) {
-      const result = await answer(id, input.questions.map(withoutOwnAnswerOptions), signal);
+    async execute(id, input, _signal, _onUpdate, ctx) {
+      const result = await answer(id, input.questions.map(withoutOwnAnswerOptions), ctx);
       const text = await modelText(core, result);
       if (result.status !== "cancelled") return textResult(text, result);
       ctx.abort();
       return { ...textResult(text, result), terminate: true };
     },
   };
+}
+
+/** Puts the questions to the program that runs `onecode -p`. Throws unless it gives answers that fit them. */
+async function askCaller(
+  ask: NonNullable<Caller["ask"]>,
+  id: string,
+  questions: Question[],
+  ctx: ExtensionContext,
+): Promise<Result> {
+  const reply = await ask({ call: { id, name: TOOL_NAME, input: { questions } }, signal: ctx.signal });
+  if (reply.behavior === "deny" && reply.interrupt) ctx.abort();
+  const result =
+    reply.behavior === "allow"
+      ? resultFromOutside(questions, reply.input ?? {}, "host")
+      : { ok: false as const, problem: reply.message };
+  if (result.ok) return result.value;
+  throw new Error(`The program that runs this session gave no answers: ${result.problem}`);
 }
 
 /** Where the tool is not offered, pi answers a call to it with a bare "not found". This says what to do instead. */

@@ -2,6 +2,10 @@ import { KEY, openDialog } from "../../test/unit/ask-user/driver.ts";
 import { median, type Scenario } from "./runner/scenario.ts";
 
 const BUDGET_MS = 5;
+const SIZES = [
+  { columns: 80, rows: 18 },
+  { columns: 160, rows: 44 },
+];
 const PREVIEW_BYTES = 32 * 1024;
 
 /** Different for every option, so that nothing is served from another's cache. */
@@ -30,20 +34,27 @@ function questions(round: number): Parameters<typeof openDialog>[0] {
 /** For each question: visit every option for the first time, mark one, scroll its preview, type, and go on. */
 const KEYS = [...Array(11).fill(KEY.down), " ", ...Array(20).fill(KEY.scrollDown), KEY.down, ..."my own", KEY.tab];
 
+/** The time of each key in a new dialog. */
+function timeKeys(round: number, size: { columns: number; rows: number }): number[] {
+  const dialog = openDialog(questions(round), size);
+  return Array.from({ length: 8 }, () => KEYS)
+    .flat()
+    .map((key) => {
+      const start = performance.now();
+      dialog.press(key);
+      return performance.now() - start;
+    });
+}
+
 export const measure: Scenario = async () => {
-  const times = [80, 160].flatMap((columns, round) => {
-    const dialog = openDialog(questions(round), { columns, rows: columns === 80 ? 18 : 44 });
-    return Array.from({ length: 8 }, () => KEYS)
-      .flat()
-      .map((key) => {
-        const start = performance.now();
-        dialog.press(key);
-        return performance.now() - start;
-      });
+  // Each key's best of three, since another process can take the core for longer than the budget.
+  const times = SIZES.flatMap((size, index) => {
+    const rounds = [0, 1, 2].map((round) => timeKeys(index * 3 + round, size));
+    return (rounds[0] ?? []).map((_, key) => Math.min(...rounds.map((round) => round[key] ?? Number.NaN)));
   });
   const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? Number.NaN;
   return [
     { label: "questionnaire, key to lines (median)", unit: "ms", value: median(times), budget: { value: BUDGET_MS } },
-    { label: "questionnaire, key to lines (95th percentile)", unit: "ms", value: slow, budget: { value: BUDGET_MS } },
+    { label: "questionnaire, key to lines (p95)", unit: "ms", value: slow, budget: { value: BUDGET_MS } },
   ];
 };

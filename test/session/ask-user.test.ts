@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { COMPACTABLE, call, calls, fail, type Json, type Rpc, say, setup, UNGATED } from "../support/index.ts";
+import { COMPACTABLE, call, calls, fail, type Json, type Rpc, say, setup, UNGATED, until } from "../support/index.ts";
 
 const STORE = {
   question: "Which store?",
@@ -188,4 +188,22 @@ test("/answer extracts with the first usable model, falls back to JSON, and send
     ["claude-haiku-4-5", [], "enabled"],
   ]);
   expect(await rpc.send("get_state")).toMatchObject({ model: before.model, thinkingLevel: before.thinkingLevel });
+});
+
+test("an SDK host is asked through can_use_tool, and a bare allow is no answer", async () => {
+  const t = await setup({ script: [ask(STORE), ask(STORE), say("Ok.")] });
+  const formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+  const child = t.start(["-p", ...formats, "--permission-prompt-tool", "stdio"]);
+  const send = (message: object) => child.process.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ type: "user", message: { role: "user", content: "Go" } });
+  for (const [index, more] of [{}, { answers: { "Which store?": "SQLite" } }].entries()) {
+    const line = await until(() => child.output.stdout.match(/^.*can_use_tool.*\n/gm)?.[index]);
+    const { request_id, request } = JSON.parse(line);
+    const response = { behavior: "allow", updatedInput: { ...request.input, ...more } };
+    send({ type: "control_response", response: { subtype: "success", request_id, response } });
+  }
+  expect((await t.model.request(2)).results).toMatchObject([
+    { isError: true, text: expect.stringContaining("gave no answers") },
+    { isError: false, text: expect.stringMatching(/^The program .* answered:.*chose: "SQLite"/s) },
+  ]);
 });

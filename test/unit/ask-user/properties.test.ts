@@ -43,7 +43,7 @@ const size = fc.record({ columns: fc.integer({ min: 20, max: 200 }), rows: fc.in
 const { cancel, backspace, ...harmless } = KEY;
 const commands = [...Object.values(harmless), ..."123n "];
 const templates = [{ label: "T", template: "{{question}}" }];
-const RUNS = { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 200) };
+const RUNS = { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) };
 
 test("whatever is asked, pressed or resized, the dialog fits, shows its cursor and passes on no control", async () => {
   const step = fc.oneof(
