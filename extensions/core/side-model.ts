@@ -1,6 +1,7 @@
 import type { Api, AssistantMessage, Context, Model, ModelsSimpleStreamOptions } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "./core.ts";
+import { type ModelRole, pickSideModel, type SideModel } from "./model-roles.ts";
 
 export interface SideCall extends Context {
   /** What the cost is booked under, such as `classifier` or `reader`. */
@@ -19,4 +20,10 @@ export async function askSideModel(core: Core, ctx: ExtensionContext, call: Side
     throw new Error(reply.errorMessage ?? `The request to ${model.id} was ${reply.stopReason}.`);
   }
   return reply;
+}
+
+/** The session's model for a side job. Throws when the session has no model. */
+export function sideModelFor(role: ModelRole, core: Core, ctx: ExtensionContext): SideModel<Model<Api>> {
+  if (!ctx.model) throw new Error("The session has no model.");
+  return pickSideModel(role, ctx.model, ctx.modelRegistry.getAvailable(), core.family.settings);
 }
