@@ -38,7 +38,7 @@ export const PERMISSION_FLAGS: readonly Flag[] = [
     read: () => ({ skipPermissions: true }),
   },
   // Claude Code's SDK sends this beside `--permission-mode bypassPermissions`, which needs no such consent here.
-  { usage: "--allow-dangerously-skip-permissions", read: () => ({}) },
+  { usage: "--allow-dangerously-skip-permissions", read: () => ({ offerBypass: true }) },
 ];
 
 export const SETTINGS_FLAGS: readonly Flag[] = [

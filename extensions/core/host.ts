@@ -27,6 +27,8 @@ export interface CliOptions {
   readonly mode: ExtensionContext["mode"];
   /** `--dangerously-skip-permissions`. */
   readonly skipPermissions?: boolean;
+  /** `--allow-dangerously-skip-permissions`: puts bypassPermissions into the cycle of modes. */
+  readonly offerBypass?: boolean;
   /** `manual` arrives as `default`. */
   readonly permissionMode?: PermissionMode;
   /** The values as given: one value can hold several rules. */

@@ -108,7 +108,8 @@ export function createGate(family: Family, memory: GateMemory): Gate {
     modeBeforePlan: () =>
       !memory.beforePlan || whyUnavailable(memory.beforePlan, settings) ? "default" : memory.beforePlan,
     offersBypass: () =>
-      Boolean(memory.bypassed || host.options.skipPermissions) && !whyUnavailable("bypassPermissions", settings),
+      Boolean(memory.bypassed || host.options.skipPermissions || host.options.offerBypass) &&
+      !whyUnavailable("bypassPermissions", settings),
     grant(texts, source = THIS_SESSION) {
       const { rules } = parseRules("allow", texts, { source, anchor: family.project().root });
       grants().rules.push(...rules);

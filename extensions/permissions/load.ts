@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { valueAt } from "#core/config/json-file";
 import { isInProject, type Layer, locate } from "#core/config/layers";
 import { memoryFolder } from "#core/config/project-folder";
@@ -51,7 +52,7 @@ export async function loadPolicy(
 }
 
 export function readConfigured(host: Host, project: Project, settings: Settings): Configured {
-  const findings = settings.layers().flatMap(unreadableRestrictions);
+  const findings = settings.layers().flatMap((layer) => [...unreadableRestrictions(layer), ...repeatedKeys(layer)]);
   const [broken] = [...settings.findings(), ...findings].filter(({ level }) => level === "error");
   const managedOnly = settings.all(MANAGED_RULES_ONLY).some(({ value, layer }) => value && layer.source === "managed");
   const rules: Rule[] = [];
@@ -116,6 +117,20 @@ function unreadableRestrictions(layer: Layer): Finding[] {
     message: `"${key}" in ${locate(layer, key.split("."))} cannot be read as rules.`,
     fix: 'Write it like "permissions": {"deny": ["Bash(rm *)"]}.',
   }));
+}
+
+/** JSON keeps the last of two equal keys, which after a merge or a paste would drop rules unnoticed. */
+function repeatedKeys({ file, text }: Layer): Finding[] {
+  const tree = parseTree(text);
+  const keys = [tree, tree && findNodeAtLocation(tree, ["permissions"])].flatMap(
+    (node) => node?.children?.flatMap(({ children }) => children?.[0] ?? []) ?? [],
+  );
+  return ["permissions", "deny", "ask", "allow"].flatMap((name) => {
+    const again = keys.filter(({ value }) => value === name)[1];
+    if (!again) return [];
+    const line = text.slice(0, again.offset).split("\n").length;
+    return warning(`${file}:${line}: "${name}" is given twice, and only the last counts.`, "Merge them into one.");
+  });
 }
 
 function readDirectories(host: Host, project: Project, settings: Settings, findings: Finding[]): Directory[] {

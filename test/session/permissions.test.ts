@@ -138,7 +138,7 @@ describe("over RPC", () => {
 describe("in a terminal", () => {
   test("keys cycle the mode, which survives a new session and a reload; the panel edits rules", async () => {
     const t = await setup({});
-    const terminal = await t.terminal();
+    const terminal = await t.terminal({ args: ["--allow-dangerously-skip-permissions"] });
     await terminal.waitFor("default mode (shift+tab)");
     await terminal.press("shift+tab");
     await terminal.waitFor("accept edits");
@@ -148,6 +148,8 @@ describe("in a terminal", () => {
     await terminal.waitFor("Reloaded");
     await terminal.press("shift+tab");
     await terminal.waitFor("plan mode");
+    await terminal.press("ctrl+q");
+    await terminal.waitFor("bypass permissions");
     await terminal.press("ctrl+q");
     await terminal.waitFor("default mode");
     await terminal.press("alt+t");

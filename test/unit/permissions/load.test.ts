@@ -49,6 +49,7 @@ describe("rules", () => {
     ["deny as a string", rules({ deny: "Bash(ls)" }), "deny", /^$/],
     ["a deny rule with no bracket", rules({ deny: ["Bash(x)", "Bash(rm"] }), "ask", /settings\.json:5: /],
     ["a truncated file", '{\n"permissions": {"deny": ["Ba', "ask", /settings\.json cannot be read: line 2/],
+    ["a key given twice", '{"permissions": {"deny": [],\n"deny": ["Bash(ls)"]}}', "deny", /:2: "deny" is given twice/],
     ["deny as an object", rules({ deny: { Bash: "ls" } }), "ask", /settings\.json:3 cannot be read as rules/],
     ["permissions as a list", rules(["Bash(ls)"]), "ask", /settings\.json:2 cannot be read as rules/],
     ["a bad allow rule", rules({ allow: ["Bash(x", 5], deny: ["Bash(ls)"] }), "deny", /:5: 5 is not a rule[\s\S]*:4: /],
