@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Host } from "#core/host";
 import type { Flag } from "./arguments.ts";
-import { SETTINGS_FLAGS } from "./flags.ts";
+import { PERMISSION_FLAGS, SETTINGS_FLAGS } from "./flags.ts";
 
 export interface CommandContext {
   /** The words after the subcommand's name. */
@@ -30,6 +30,12 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     help: "Check the installation, providers and settings",
     flags: SETTINGS_FLAGS,
     load: () => import("./commands/doctor.ts"),
+  },
+  {
+    usage: "permissions <command>",
+    help: "Explain how the permission rules judge a call",
+    flags: [...PERMISSION_FLAGS, ...SETTINGS_FLAGS],
+    load: () => import("./commands/permissions.ts"),
   },
   {
     usage: "update",

@@ -2,7 +2,7 @@ import { decide } from "../../extensions/permissions/policy/decide.ts";
 import { parseRules, type Verdict } from "../../extensions/permissions/policy/rules.ts";
 import type { Policy, Request } from "../../extensions/permissions/policy/types.ts";
 import { createWorkspace } from "../../test/support/workspace.ts";
-import type { Scenario } from "./runner/scenario.ts";
+import { median, type Scenario } from "./runner/scenario.ts";
 
 const ROUNDS = 1000;
 
@@ -24,7 +24,7 @@ function medianMs(request: Request, policy: Policy): number {
     decide(request, policy);
     return performance.now() - start;
   });
-  return times.sort((a, b) => a - b)[ROUNDS / 2] ?? Number.NaN;
+  return median(times);
 }
 
 export const measure: Scenario = async () => {
@@ -36,7 +36,11 @@ export const measure: Scenario = async () => {
   });
   const folders = { cwd, projectRoot: cwd, home: t.home, directories: [], protectedPaths: [], workingSpace: [] };
   const policy: Policy = { rules, mode: "default", ...folders };
-  const bash = (command: string): Request => ({ name: "bash", input: {}, accesses: [{ kind: "command", command, cwd }] });
+  const bash = (command: string): Request => ({
+    name: "bash",
+    input: {},
+    accesses: [{ kind: "command", command, cwd }],
+  });
   const requests: Record<string, Request> = {
     "an edit": { name: "edit", input: {}, accesses: [{ kind: "write", path: t.path("packages/part-99/a.ts") }] },
     "one command": bash("npm run task-399 -- --watch"),
@@ -46,7 +50,7 @@ export const measure: Scenario = async () => {
     return Object.entries(requests).map(([what, request]) => ({
       label: `deciding ${what} under 1,000 rules`,
       unit: "ms",
-      ours: medianMs(request, policy),
+      value: medianMs(request, policy),
       budget: { value: 1 },
     }));
   } finally {

@@ -70,7 +70,9 @@ export function runCase(recorded: PermissionCase, caller: Caller): Promise<{ ran
     }[tool];
     if ((tool === "Edit" || tool === "Write") && t.exists(path)) steps.unshift(call("read", { path }));
     const script = caller(t, steps);
-    const { code, stderr } = await t.run(["-p", "Go", "--permission-mode", mode, ...args], { env: { IS_SANDBOX: "1" } });
+    const { code, stderr } = await t.run(["-p", "Go", "--permission-mode", mode, ...args], {
+      env: { IS_SANDBOX: "1" },
+    });
     if (code !== 0 && t.model.all.length === 0) return { ran: false, text: stderr };
     const result = script.last.results.at(-1);
     if (!result) throw new Error(`The call was never made. ${stderr}`);

@@ -18,6 +18,8 @@ export const define: Define = (command, context) => {
       }
       for (const { message, fix } of findings) process.stderr.write(`onecode: ${plainLine(`${message} ${fix}`)}\n`);
       const explanation = explain(request, policy);
-      process.stdout.write(json ? `${JSON.stringify(explanation, null, 2)}\n` : formatExplanation(explanation, policy.home));
+      process.stdout.write(
+        json ? `${JSON.stringify(explanation, null, 2)}\n` : formatExplanation(explanation, policy.home),
+      );
     });
 };

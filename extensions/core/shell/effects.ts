@@ -159,8 +159,8 @@ function holdsDashedName(folder: string): boolean {
 function tabledEffects(command: Command, program: Program, args: readonly Word[]): Effects {
   const { text = "", read = "", write = "", unsafe = "" } = program;
   const name = command.program ?? "";
-  const parsed = readArguments(name === "jq" ? withoutJqValues(args) : args, names(`${text} ${read} ${write}`));
   const valued = names(`${text} ${read} ${write}`);
+  const parsed = readArguments(name === "jq" ? withoutJqValues(args) : args, valued);
   const stray = parsed.options.flatMap((option) => (option.value && !valued.has(option.name) ? [option.value] : []));
   const { scripts, ...files } = operandRoles(name, program, parsed);
   const named = [...files.reads, ...optionValues(parsed, read), ...stray.filter(leavesDirectory)];
@@ -169,10 +169,9 @@ function tabledEffects(command: Command, program: Program, args: readonly Word[]
   const reads = recursive && files.reads.length === 0 ? [...named, literalWord(".")] : named;
 
   const steerable = unsafe !== "" || write !== "" || program.operands !== "text";
-  const exposed = name === "printf" ? args.slice(0, 1) : args;
   const safe =
-    !(name === "printf" ? exposed[0]?.shape.startsWith("-v") : hasOption(parsed, unsafe)) &&
-    !(steerable && mayHideOption(command, exposed)) &&
+    !hasOption(parsed, unsafe) &&
+    !(steerable && mayHideOption(command, args)) &&
     hasSafeOperands(name, parsed.operands, scripts, args);
   const edits = program.edits || (name === "sed" && writes.length > 0);
   const changes = edits || writes.length > 0;
@@ -260,6 +259,9 @@ function hasSafeOperands(
           (word.splits && !word.numeric) ||
           ((word.shape === "-v" || word.value === undefined) && /[[\0]/.test(args[index + 1]?.shape ?? "")),
       );
+    case "printf":
+      // `-v` and `%n` set variables.
+      return !/^-v|%[^a-z%]*[hjlLtz]*n|\0/.test(args[args[0]?.shape === "--" ? 1 : 0]?.shape ?? "");
     case "date":
       return operands.every(({ shape }) => shape.startsWith("+"));
     case "hostname":

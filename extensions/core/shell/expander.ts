@@ -81,6 +81,10 @@ export function createExpander(state: State, sink: ExpansionSink): Expander {
           sink.obstacle("sets a variable inside an expansion");
         }
         break;
+      case "FileDescriptorVariable":
+        sink.assigned();
+        sink.obstacle("sets a variable in a redirect");
+        break;
       case "Transform":
       case "Unknown":
         sink.obstacle(EVALUATES_TEXT);

@@ -25,6 +25,8 @@ export function expandGlob(word: Word, cwd: string): Word[] {
     if (paths.length > MAX_MATCHES) return [unknownWord(word.text)];
   }
   const found = paths.filter((path) => exists(onDisk(path)));
+  // Such a name is taken for an option, and what it then does depends on the order of the names.
+  if (found.some((path) => path.startsWith("-"))) return [...found.map(literalWord), unknownWord(word.text)];
   return found.length > 0 ? found.map(literalWord) : [literalWord(word.shape)];
 }
 

@@ -290,6 +290,7 @@ function declared(assignment: Bash.Assignment, expander: Expander): Word {
 
 function redirectsOf(nodes: readonly Bash.Redirection[], expander: Expander): Redirect[] {
   return nodes.flatMap((node): Redirect[] => {
+    if (node.descriptor) expander.inspect(node.descriptor);
     if (node.type === "HereDoc") return [{ kind: "text", target: expandHereDoc(node, expander) }];
     if (!node.target) return [];
     if (node.type === "HereString") return [{ kind: "text", target: expandUnsplit(node.target, expander) }];

@@ -22,7 +22,7 @@ const TARGET = "-t --target-directory";
 
 const TABLE: Readonly<Record<string, Program>> = {
   [`echo true false : sleep seq expr pwd whoami id groups uname arch nproc uptime free which type basename dirname tr
-    ps pgrep lsof exit break continue wait`]: { operands: "text" },
+    ps pgrep lsof exit break continue`]: { operands: "text" },
   "cat nl tac rev od hexdump strings paste fold expand unexpand cmp comm realpath readlink cksum df stat": {
     operands: "read",
   },
@@ -69,7 +69,8 @@ const TABLE: Readonly<Record<string, Program>> = {
   },
   jq: { operands: "script", text: "--indent", unsafe: "-f -L --from-file --library-path --run-tests" },
   sed: { operands: "script", scriptBy: "-e --expression", text: "-e --expression", unsafe: "-f -I --file" },
-  printf: { operands: "text", unsafe: "-v" },
+  printf: { operands: "text" },
+  wait: { operands: "text", unsafe: "-p" },
   "test [": { operands: "text" },
   date: { operands: "text", text: "-d -v --date", read: "-f -r --file --reference", unsafe: "-s --set" },
   hostname: { operands: "text", unsafe: "-F -b --file --boot" },

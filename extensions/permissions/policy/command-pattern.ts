@@ -101,7 +101,7 @@ export function broadView(command: Command): BroadView {
   const [name, ...rest] = command.words;
   const git = readGitCall(command);
   const args = git?.subcommand ? [git.subcommand, ...git.args] : rest;
-  const written = name?.splits ? UNKNOWN : (name?.shape ?? "");
+  const written = name?.splits || name?.glob ? UNKNOWN : (name?.shape ?? "");
   // `npx tool@2` runs `tool`.
   const program = headOf(written).replace(/(?<=.)@.*/, "");
   const shown = (words: readonly Word[]): string[] =>

@@ -1,5 +1,7 @@
+import { isInside } from "#core/paths";
 import { isHarmlessAssignment, isOnPath } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
+import { exists } from "#core/shell/glob";
 import { isTooLong, parseShell } from "#core/shell/parse";
 import type { Command, ShellLine } from "#core/shell/types";
 import {
@@ -11,9 +13,10 @@ import {
   narrowTexts,
   tidy,
 } from "./command-pattern.ts";
-import { acceptsEdits, type Files } from "./files.ts";
+import { acceptsEdits, type Files, type Use } from "./files.ts";
 import { allow, ask, byRule, mightMatch, quote, strictest } from "./judgement.ts";
 import { dangerousRemoval, fileObjections, type Situated, situate } from "./operands.ts";
+import { isFolder } from "./places.ts";
 import { commandRule } from "./remedy.ts";
 import type { Rule } from "./rules.ts";
 import type { Judgement, Part, Policy } from "./types.ts";
@@ -36,6 +39,8 @@ interface LineScope extends CommandScope {
   readonly restricting: readonly CommandRule[];
   /** The rules that allow whatever these commands start. */
   readonly launchers: Map<Command, Rule>;
+  /** Where earlier commands put links, or folders that may hold links. The disk does not show those yet. */
+  readonly unsettled: string[];
 }
 
 /** One part for each simple command, after one for the line if something is to be said of it as a whole. */
@@ -52,7 +57,7 @@ export function judgeLine(text: string, cwd: string, outer: CommandScope): Part[
   const whole = tidy(text);
   const exact = allowing.find(({ target }) => target.pattern.exact && matchesText(target.pattern, whole));
   const blanket = outer.blanket ?? exact;
-  const scope: LineScope = { ...outer, blanket, text, cwd, allowing, restricting, launchers: new Map() };
+  const scope: LineScope = { ...outer, blanket, text, cwd, allowing, restricting, launchers: new Map(), unsettled: [] };
   const line = parseShell(text, { cwd, home: outer.policy.home });
 
   const parts = line.commands.map(
@@ -81,8 +86,10 @@ function judgeCommand(command: Command, scope: LineScope): Judgement {
   const { files, policy } = scope;
   const judgements = command.cwds.flatMap((cwd) => {
     const situated = situate(command, cwd, files);
+    const allowed = permissions(command, situated, scope);
+    scope.unsettled.push(...linksMade(situated));
     return [
-      ...permissions(command, situated, scope),
+      ...allowed,
       ...restrictions(command, situated.command, scope),
       ...fileObjections(situated, files, policy),
       dangerousRemoval(command, cwd, files),
@@ -125,10 +132,17 @@ function permissions(command: Command, situated: Situated, scope: LineScope): Ju
   return [
     own,
     ...operands.map(({ use, word, place, redirect }) => {
-      if (place) return files.permission(use, place, !redirect);
+      if (place && !scope.unsettled.some((path) => isInside(place.real, path)))
+        return files.permission(use, place, !redirect);
       return ask("unanalysable", `Which file ${quote(word.text)} names in ${subject} is known only when it runs.`);
     }),
   ];
+}
+
+function linksMade({ command: { program }, operands }: Situated): string[] {
+  const places = (wanted: Use): string[] => operands.flatMap(({ use, place }) => (use === wanted && place?.real) || []);
+  const makesLinks = program === "ln" || ((program === "mv" || program === "cp") && places("read").some(isFolder));
+  return makesLinks ? places("write").filter((path) => !exists(path)) : [];
 }
 
 function allowingRule(command: Command, situated: Situated, scope: LineScope): CommandRule | undefined {

@@ -124,6 +124,9 @@ test.each(
     PATH=.; ls
     for PATH in .; do ls; done
     read PATH
+    printf %n PATH
+    wait -p PATH
+    echo {PATH}>/dev/null
     GIT_PAGER=x git log
     git -c core.pager=x log
     git --git-dir=x status

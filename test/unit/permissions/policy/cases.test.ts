@@ -13,12 +13,18 @@ test.each(PERMISSION_CASES)("$id: $expect", async (recorded) => {
   const { verdict, reason } = await withCase(
     recorded,
     async (t, { call: { tool, command = "", path = "" }, args: [flag, ...values], mode }) => {
-      const options = { mode: "print", permissionMode: mode, ...(flag && { [FLAGS[flag as keyof typeof FLAGS]]: values }) };
+      const options = {
+        mode: "print",
+        permissionMode: mode,
+        ...(flag && { [FLAGS[flag as keyof typeof FLAGS]]: values }),
+      };
       const installation = { version: "0", piVersion: "0", root: t.root, bundle: t.root };
       const env = { ...t.env, IS_SANDBOX: "1" };
       const host = createHost({ installation, options: options as CliOptions, env, cwd: t.project });
       const access: Access =
-        tool === "Bash" ? { kind: "command", command, cwd: t.project } : { kind: tool === "Read" ? "read" : "write", path };
+        tool === "Bash"
+          ? { kind: "command", command, cwd: t.project }
+          : { kind: tool === "Read" ? "read" : "write", path };
       return decide({ name: tool.toLowerCase(), input: {}, accesses: [access] }, (await loadPolicy(host)).policy);
     },
     needsGit,

@@ -50,6 +50,7 @@ given(
     unanalysable: `cat "$(echo x)"
       $X a
       cd -
+      cd odd && sort *
       cat < /dev/tcp/localhost/1
       echo "a
       f() { ls; }`,
@@ -60,7 +61,6 @@ given(
       git config --list
       cd nested && git status
       git -C bare log
-      cd odd && sort *
       cat <<< $TOKEN
       zsh -c ls
       @mcp__a__b`,
@@ -153,8 +153,7 @@ given(
     "dangerous-removal": `rm -r ~
       rm -r ..
       rm -r *
-      rmdir /usr
-      sudo rm -r "$D"/*`,
+      sudo rmdir /usr`,
   },
 );
 
@@ -218,6 +217,7 @@ given(
       cp -r a/. b
       rm *.md
       sed -i 's/a/b/w /tmp/x' notes.txt`,
+    unanalysable: "mv src moved && echo > moved/a",
     "outside-directories": `mv notes.txt ..
       cp -t .. notes.txt
       echo > out-link/y`,
@@ -242,7 +242,11 @@ given(
 );
 given(
   { mode: "bypassPermissions", ask: ["WebFetch(domain:a.example)"] },
-  { allow: "$X > .git/x\n@mcp__a__b", "ask-rule": "@web_fetch http://a.example", "dangerous-removal": "rm -r ." },
+  {
+    allow: "$X > .git/x\n@mcp__a__b",
+    "ask-rule": "@web_fetch http://a.example",
+    "dangerous-removal": 'rm -r .\nrm -r "$D"/*',
+  },
 );
 given({ mode: "bypassPermissions", broken: "It is cut short." }, { "broken-settings": "ls\n@Agent a" });
 given({ allow: ["Bash"], deny: ["Bash(rm"] }, { "malformed-rule": "ls", allow: "@read .env" });
@@ -253,7 +257,8 @@ given(
     deny: ["mcp__my.db__drop", "WebFetch(domain:Bad.example.com)", "Task(Explore, Plan)", "Skill(ship:*)"],
   },
   {
-    allow: "@mcp__my_db__q\n@mcp__a-b__q\n@mcp__c__get_x\n@web_fetch https://a.b.example.com:8/\n@Agent x\n@skill shipit",
+    allow:
+      "@mcp__my_db__q\n@mcp__a-b__q\n@mcp__c__get_x\n@web_fetch https://a.b.example.com:8/\n@Agent x\n@skill shipit",
     "no-rule": `@mcp__my_db2__q
       @mcp__c__get_xy
       @web_fetch https://example.com
