@@ -28,7 +28,7 @@ import { type Expander, expandHereDoc, expandUnsplit, expandWord, unknownWord } 
 import { type Launch, unwrap } from "./wrappers.ts";
 
 export const MAX_COMMAND_BYTES = 256 * 1024;
-const MAX_COMMANDS = 5000;
+const MAX_WORDS = 10_000;
 const MAX_WRAPPERS = 16;
 /** A `for` loop over at most this many words is followed once for each. */
 const MAX_ROUNDS = 16;
@@ -43,7 +43,7 @@ interface Place {
   readonly source: string;
   readonly around: Surroundings;
   readonly found: Findings;
-  readonly budget: { commands: number };
+  readonly budget: { words: number };
   readonly wrappers: number;
   /** Set during the trial round of a loop, which only learns what the loop changes. */
   readonly trial?: boolean;
@@ -63,7 +63,7 @@ export function parseShell(text: string, start: ShellStart): ShellLine {
   const found: Findings = { commands: [], obstacles: new Set(), errors: 0 };
   const around = { background: false, substituted: false, repeats: 1 };
   try {
-    const place = { source: text, around, found, budget: { commands: MAX_COMMANDS }, wrappers: 0 };
+    const place = { source: text, around, found, budget: { words: MAX_WORDS }, wrappers: 0 };
     visitScript(parse(text), startState(start), place);
   } catch {
     // One of our limits, or the stack's.
@@ -303,7 +303,8 @@ function redirectsOf(nodes: readonly Bash.Redirection[], expander: Expander): Re
 
 /** Records one command and whatever it starts. */
 function run(invocation: Invocation, state: State, place: Place): Outcome {
-  if (--place.budget.commands < 0 || place.wrappers > MAX_WRAPPERS) throw new RangeError("Too many commands.");
+  place.budget.words -= invocation.words.length + 1;
+  if (place.budget.words < 0 || place.wrappers > MAX_WRAPPERS) throw new RangeError("Too many words or wrappers.");
   const [name] = invocation.words;
   const program = name?.value === undefined || name.glob ? undefined : basename(name.value);
   const wrapping = unwrap({ ...invocation, program });

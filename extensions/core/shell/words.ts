@@ -35,9 +35,10 @@ export function sliceWord(word: Word, start: number): Word {
 /** The arguments that one written word becomes. */
 export function expandWord(word: Bash.Word, expander: Expander): Word[] {
   let alternatives: Piece[][] = [[]];
+  const room = partsOf(word).length > MAX_ALTERNATIVES ? 0 : MAX_ALTERNATIVES;
   for (const [index, part] of partsOf(word).entries()) {
     const choices = part.type === "BraceExpansion" ? braceChoices(part.text) : undefined;
-    if (choices && choices.length * alternatives.length <= MAX_ALTERNATIVES) {
+    if (choices && choices.length * alternatives.length <= room) {
       alternatives = alternatives.flatMap((start) => choices.map((choice) => [...start, choice]));
       continue;
     }

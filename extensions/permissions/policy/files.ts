@@ -117,10 +117,12 @@ function createMatcher(policy: Policy): (paths: readonly string[], place: Place)
   };
   return (paths, place) => {
     const haystack = paths.join("\n").normalize().toLowerCase();
+    const present = (needle: string): boolean => haystack.includes(needle);
+    const allPresent = (needles: readonly string[]): boolean => needles.every(present);
     let folder: boolean | undefined;
     return (rule) => {
       const { pattern } = rule.target;
-      if (!pattern.needles.some((needle) => haystack.includes(needle))) return false;
+      if (!pattern.needles.some(allPresent)) return false;
       const test = compiled.get(pattern) ?? compilePathPattern(pattern);
       compiled.set(pattern, test);
       folder ??= isFolder(place.real);

@@ -9,8 +9,8 @@ export interface PathPattern {
   readonly anchor: "root" | "home" | "source" | "cwd";
   /** In gitignore's syntax. Exceptions come last and start with `!`. */
   readonly lines: readonly string[];
-  /** Every path that matches holds one of these once it is in lower case, which rules out most paths cheaply. */
-  readonly needles: readonly string[];
+  /** The literal stretches of each line, in lower case. A path that lacks one is ruled out cheaply. */
+  readonly needles: readonly (readonly string[])[];
   readonly ignoreCase: boolean;
 }
 
@@ -26,7 +26,7 @@ export function parsePathPattern(specifier: string, broad: boolean): PathPattern
     if (anchor !== "cwd") return `/${line}`;
     return broad && /^[^/]+\/\*\*$/.test(line) ? `**/${line}` : line.replace(/^[#!]/, "\\$&");
   });
-  return { anchor, lines, needles: lines.map(longestLiteral), ignoreCase: broad };
+  return { anchor, lines, needles: lines.map(literalsOf), ignoreCase: broad };
 }
 
 function splitAnchor(text: string): [PathPattern["anchor"], string] {
@@ -35,9 +35,9 @@ function splitAnchor(text: string): [PathPattern["anchor"], string] {
   return text.startsWith("/") ? ["source", text.slice(1)] : ["cwd", text.replace(/^(?:\.\/)+/, "")];
 }
 
-function longestLiteral(line: string): string {
+function literalsOf(line: string): string[] {
   const literals = line.toLowerCase().split(/\[.*\]|[*?/\\\s[]/);
-  return literals.reduce((longest, literal) => (literal.length > longest.length ? literal : longest));
+  return literals.filter(Boolean).reverse();
 }
 
 export function withException(pattern: PathPattern, exception: PathPattern): PathPattern {
