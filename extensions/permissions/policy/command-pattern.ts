@@ -8,11 +8,14 @@ import { matchesWildcard, overlap, type Wildcard } from "./wildcard.ts";
 export interface CommandPattern {
   /** A command matches when its text matches any of these. */
   readonly forms: readonly Wildcard[];
+  /** No shorter text can match. */
+  readonly shortest: number;
   readonly exact: boolean;
   /** The first word in lower case and without its directory, unless it has a wildcard. Rules out most commands. */
   readonly head: string | undefined;
   /** The words after the first, and whether more may follow: for matching in any order of options. */
   readonly words: readonly string[];
+  readonly operands: readonly Wildcard[];
   readonly open: boolean;
   /** It spells out an operator, so it is about several commands. */
   readonly compound: boolean;
@@ -23,6 +26,8 @@ export interface BroadView {
   /** Undefined when the program is unknown. */
   readonly heads: readonly string[] | undefined;
   readonly texts: readonly string[];
+  /** Those of `texts` that are partly unknown. The blank before an unknown word goes with it, as it may vanish. */
+  readonly unknown: readonly Wildcard[];
   readonly program: string;
   readonly args: readonly Word[];
 }
@@ -40,9 +45,11 @@ export function parseCommandPattern(specifier: string): CommandPattern {
   const [first = "", ...words] = body.split(" ");
   return {
     forms: spellings.flatMap((form) => (prefix === undefined ? [form] : [form, followedBy(form, " ")])),
+    shortest: unescaped.join("").length,
     exact: prefix === undefined && written.length === 1,
     head: /[*\\"'$\n;|&()]/.test(first) ? undefined : headOf(first),
     words,
+    operands: words.filter((word) => !isFlag(word)).map((word) => word.split("*")),
     open: prefix !== undefined || body.endsWith("*"),
     compound: /[|;&]/.test(body),
   };
@@ -74,8 +81,8 @@ function headOf(word: string): string {
   return basename(word).toLowerCase();
 }
 
-export function matchesText({ forms }: CommandPattern, text: string): boolean {
-  return forms.some((form) => matchesWildcard(form, text));
+export function matchesText({ forms, shortest }: CommandPattern, text: string): boolean {
+  return text.length >= shortest && forms.some((form) => matchesWildcard(form, text));
 }
 
 /**
@@ -115,7 +122,8 @@ export function broadView(command: Command): BroadView {
   ];
   const texts = [...new Set([...spellings.map((words) => words.join(" ")), tidy(command.text)])];
   const heads = [program, headOf(written), ...assigned.map(headOf), headOf(tidy(command.text).split(" ")[0] ?? "")];
-  return { heads: program.includes(UNKNOWN) ? undefined : heads, texts, program, args };
+  const unknown = texts.filter((text) => text.includes(UNKNOWN)).map((text) => text.split(/ ?\0/));
+  return { heads: program.includes(UNKNOWN) ? undefined : heads, texts, unknown, program, args };
 }
 
 /** How a deny or ask rule matches. `maybe`: that depends on something known only when the command runs. */
@@ -124,12 +132,10 @@ export function matchBroadly(pattern: CommandPattern, view: BroadView): "yes" | 
   if (view.texts.some((text) => matchesText(pattern, text))) return "yes";
   const reordered = pattern.head === view.program && !pattern.compound ? matchReordered(pattern, view) : undefined;
   if (reordered) return reordered;
-  const unknown = view.texts.filter((text) => text.includes(UNKNOWN) && !(pattern.compound && view.heads));
-  // The blank before an unknown word goes with it, since the word may vanish.
-  const shapes = unknown.map((text) => text.split(/ ?\0/));
+  if (view.program === "" || (pattern.compound && view.heads)) return undefined;
   const possible = (shape: Wildcard): boolean =>
     pattern.forms.some((form) => overlap(form, shape) && startsAlike(form[0] ?? "", shape[0] ?? ""));
-  return view.program !== "" && shapes.some(possible) ? "maybe" : undefined;
+  return view.unknown.some(possible) ? "maybe" : undefined;
 }
 
 /** `git` and an unknown word may be `git push`, and never `gitk`. */
@@ -138,10 +144,10 @@ function startsAlike(rule: string, known: string): boolean {
 }
 
 /** Matches `rm -rf` to `rm -f x -R`: the rule's operands in their order, and its options anywhere. */
-function matchReordered({ words, open }: CommandPattern, { program, args }: BroadView): "yes" | "maybe" | undefined {
+function matchReordered(pattern: CommandPattern, { program, args }: BroadView): "yes" | "maybe" | undefined {
+  const { words, operands: wanted, open } = pattern;
   if (words.includes("*")) return undefined;
   const shapes = args.map(({ shape }) => shape);
-  const wanted = words.filter((word) => !isFlag(word));
   let next = 0;
   let extra = false;
   let guessed = false;
@@ -149,7 +155,7 @@ function matchReordered({ words, open }: CommandPattern, { program, args }: Broa
     const word = wanted[next];
     if (isFlag(shape)) continue;
     if (word === undefined) extra = true;
-    else if (matchesWildcard(word.split("*"), shape)) next++;
+    else if (matchesWildcard(word, shape)) next++;
     // It may be the value of the option before it, as in `kubectl -n prod delete`.
     else if (/^-[^=]+$/.test(shapes[index - 1] ?? "")) guessed = true;
     else return undefined;

@@ -158,9 +158,11 @@ function allowingRule(command: Command, situated: Situated, scope: LineScope): C
   );
   if (texts.includes("")) return undefined;
   const exactOnly = needsExactRule(situated);
-  return scope.allowing.find(
-    ({ target: { pattern } }) => (pattern.exact || !exactOnly) && texts.some((text) => matchesText(pattern, text)),
-  );
+  for (const rule of scope.allowing) {
+    const { pattern } = rule.target;
+    if (pattern.exact || !exactOnly) for (const text of texts) if (matchesText(pattern, text)) return rule;
+  }
+  return undefined;
 }
 
 /** Nobody who allows `find` means by it deleting files or running any program. */

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { allow, ask, byRule, planRefusal } from "./judgement.ts";
 import { compilePathPattern, type PathPattern, pathSpecifier } from "./path-pattern.ts";
 import { createPlaces, isFolder, type Place, type Places } from "./places.ts";
-import type { Rule } from "./rules.ts";
+import type { Rule, Verdict } from "./rules.ts";
 import type { Judgement, Policy } from "./types.ts";
 
 export type Use = "read" | "write";
@@ -28,12 +28,12 @@ export function createFiles(policy: Policy, tool: string, blanket?: Rule): Files
   const places = createPlaces(policy);
   const matches = createMatcher(policy);
   const pathRules = policy.rules.filter((rule): rule is PathRule => rule.target.kind === "path");
+  const having = (verdict: Verdict): PathRule[] => pathRules.filter((rule) => rule.verdict === verdict);
+  const strictFirst = having("deny").concat(having("ask"));
   const isEdit = (rule: Rule): boolean => rule.tool === "edit" || rule.tool === "write";
-  const restricting = (bears: (rule: Rule) => boolean): PathRule[] =>
-    ["deny", "ask"].flatMap((verdict) => pathRules.filter((rule) => rule.verdict === verdict && bears(rule)));
   const restrictions = {
-    read: restricting((rule) => rule.tool === "read" || (rule.tool === tool && !isEdit(rule))),
-    write: restricting(
+    read: strictFirst.filter((rule) => rule.tool === "read" || (rule.tool === tool && !isEdit(rule))),
+    write: strictFirst.filter(
       (rule) => isEdit(rule) || rule.tool === tool || (rule.tool === "read" && rule.verdict === "deny"),
     ),
   };

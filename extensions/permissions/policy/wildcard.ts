@@ -5,6 +5,8 @@ export function matchesWildcard(pattern: Wildcard, text: string): boolean {
   const first = pattern[0] ?? "";
   if (pattern.length === 1) return text === first;
   const last = pattern.at(-1) ?? "";
+  // Rules tend to share their beginnings, so the last character of the first stretch rules out most.
+  if (first !== "" && text[first.length - 1] !== first[first.length - 1]) return false;
   if (!text.startsWith(first) || !text.endsWith(last)) return false;
   let at = first.length;
   for (const middle of pattern.slice(1, -1)) {
