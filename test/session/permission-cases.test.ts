@@ -5,7 +5,7 @@ import { inMainSession, PERMISSION_CASES, runCase } from "../support/permission-
 const decided = PERMISSION_CASES.filter((recorded) => recorded.expect !== "either");
 const cases = process.env.ONECODE_ALL_CASES ? PERMISSION_CASES : decided.filter((_, index) => index % 12 === 0);
 
-test.each(cases)("$id: $expect", async (recorded) => {
+test.concurrent.each(cases)("$id: $expect", async (recorded) => {
   const { ran, text } = await runCase(recorded, inMainSession);
   expect([ran ? "run" : "refuse", "either"], text).toContain(recorded.expect);
 });
@@ -28,13 +28,13 @@ test("permissions explain gives each part's verdict, rule and file, and runs not
   );
   expect(t.exists("x")).toBe(true);
 
-  const json = await explain("Bash(npm test; make)", "--permission-mode", "dontAsk", "--json");
+  const json = await explain("Bash(npm test; make all)", "--permission-mode", "dontAsk", "--json");
   expect(JSON.parse(json.stdout)).toMatchObject({
     verdict: "deny",
     cause: "no-rule",
     mode: "dontAsk",
     parts: [{ verdict: "allow", rule: "Bash(npm test:*)", source: t.path("~/.claude/settings.json") }, { rule: null }],
-    suggestions: ["Bash(make:*)"],
+    suggestions: ["Bash(make all:*)"],
   });
   expect(await explain("npm test")).toMatchObject({ code: 2, stderr: expect.stringContaining("Bash(npm test)") });
 });

@@ -8,8 +8,8 @@ import { matchesWildcard, overlap, type Wildcard } from "./wildcard.ts";
 export interface CommandPattern {
   /** A command matches when its text matches any of these. */
   readonly forms: readonly Wildcard[];
-  /** No shorter text can match. */
-  readonly shortest: number;
+  /** The character that every match starts with, or nothing if that varies. */
+  readonly initial: string;
   readonly exact: boolean;
   /** The first word in lower case and without its directory, unless it has a wildcard. Rules out most commands. */
   readonly head: string | undefined;
@@ -45,7 +45,7 @@ export function parseCommandPattern(specifier: string): CommandPattern {
   const [first = "", ...words] = body.split(" ");
   return {
     forms: spellings.flatMap((form) => (prefix === undefined ? [form] : [form, followedBy(form, " ")])),
-    shortest: unescaped.join("").length,
+    initial: /^[^*\\]?/.exec(body)?.[0] ?? "",
     exact: prefix === undefined && written.length === 1,
     head: /[*\\"'$\n;|&()]/.test(first) ? undefined : headOf(first),
     words,
@@ -81,8 +81,8 @@ function headOf(word: string): string {
   return basename(word).toLowerCase();
 }
 
-export function matchesText({ forms, shortest }: CommandPattern, text: string): boolean {
-  return text.length >= shortest && forms.some((form) => matchesWildcard(form, text));
+export function matchesText({ forms }: CommandPattern, text: string): boolean {
+  return forms.some((form) => matchesWildcard(form, text));
 }
 
 /**
@@ -146,7 +146,8 @@ function startsAlike(rule: string, known: string): boolean {
 /** Matches `rm -rf` to `rm -f x -R`: the rule's operands in their order, and its options anywhere. */
 function matchReordered(pattern: CommandPattern, { program, args }: BroadView): "yes" | "maybe" | undefined {
   const { words, operands: wanted, open } = pattern;
-  if (words.includes("*")) return undefined;
+  const [first] = wanted;
+  if (words.includes("*") || (first && !args.some(({ shape }) => matchesWildcard(first, shape)))) return undefined;
   const shapes = args.map(({ shape }) => shape);
   let next = 0;
   let extra = false;

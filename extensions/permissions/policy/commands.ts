@@ -158,8 +158,10 @@ function allowingRule(command: Command, situated: Situated, scope: LineScope): C
   );
   if (texts.includes("")) return undefined;
   const exactOnly = needsExactRule(situated);
+  const initials = texts.map((text) => text[0]).join("");
   for (const rule of scope.allowing) {
     const { pattern } = rule.target;
+    if (!initials.includes(pattern.initial)) continue;
     if (pattern.exact || !exactOnly) for (const text of texts) if (matchesText(pattern, text)) return rule;
   }
   return undefined;
