@@ -55,8 +55,7 @@ async function runSubcommand(
   [name = "", ...words]: readonly string[],
   hostFor: (options: CliOptions) => Host,
 ): Promise<void> {
-  const handToPi = async (host: Host, args: readonly string[]): Promise<void> =>
-    runPi(await prepareState(host, { needsSessions: false }), args);
+  const handToPi = async (host: Host, args: readonly string[]): Promise<void> => runPi(await prepareState(host), args);
   if (!load) return handToPi(hostFor({ mode: "print" }), [name, ...words]);
 
   const command = new Command(`onecode ${name}`).description(help).exitOverride();

@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readJsonFile, updateJsonFile } from "#core/config/json-file";
-import { type Host, whyUnwritable } from "#core/host";
+import type { Host } from "#core/host";
 import { warn } from "./exit.ts";
 
 /** pi settings that onecode starts with. Each is written once, and only if the user has not chosen. */
@@ -12,18 +12,26 @@ const SEEDS: Readonly<Record<string, unknown>> = { quietStartup: true, tuiMode: 
 /** pi holds a lock for milliseconds, except that of `auth.json` during a token refresh, which it takes over itself at 10 s. */
 const LOCK_LIFE_MS = { auth: 10_000, other: 2000 };
 
-/** Makes the state folder fit for pi to start in. Returns the host to run with: it has another if this one is read-only. */
-export async function prepareState(host: Host, { needsSessions }: { needsSessions: boolean }): Promise<Host> {
-  const problem = whyUnwritable(host.paths.agent);
-  const usable = problem ? withThrowawayState(host, needsSessions) : host;
-  if (problem) warn(`Nothing from this run is saved, because ${problem}. Set ONECODE_STATE_DIR to a writable folder.`);
-  const { state, agent } = usable.paths;
-  for (const folder of [state, agent])
-    if (!whyUnwritable(folder)) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const names = fs.readdirSync(agent);
-  await Promise.all(names.filter((name) => name.endsWith(".lock")).map((name) => recoverLock(join(agent, name))));
-  await seed(agent).catch(() => undefined); // pi reports a settings file that cannot be read, and seeding waits for its repair.
-  return usable;
+/** Makes the state folder fit for pi, which takes a lock even to read. The host that it returns may lead to a copy. */
+export async function openState(given: Host, { needsSessions = false } = {}): Promise<Host> {
+  const unsaved = whyUnwritable(given.paths.agent);
+  const host = unsaved ? { ...withThrowawayState(given, needsSessions), unsaved } : given;
+  const { agent } = host.paths;
+  fs.mkdirSync(agent, { recursive: true, mode: 0o700 });
+  const locks = fs.readdirSync(agent).filter((name) => name.endsWith(".json.lock"));
+  await Promise.all(locks.map((name) => recoverLock(join(agent, name))));
+  return host;
+}
+
+/** `openState` for a run that would save something. The first one seeds pi's settings. */
+export async function prepareState(given: Host, options?: { needsSessions: boolean }): Promise<Host> {
+  const host = await openState(given, options);
+  if (host.unsaved) {
+    warn(`Nothing from this run is saved, because ${host.unsaved}. Set ONECODE_STATE_DIR to a writable folder.`);
+  }
+  // pi reports a settings file that cannot be read, and seeding waits for its repair.
+  await seed(host.paths.agent).catch(() => undefined);
+  return host;
 }
 
 async function seed(agent: string): Promise<void> {
@@ -87,5 +95,17 @@ function mirror(from: string, to: string, treat: Treatment, depth = 0): void {
       if (treatment === "copy") mirror(source, target, treat, depth + 1);
       if (treatment === "link") fs.symlinkSync(source, target);
     }
+  }
+}
+
+/** Why `folder` can neither be written nor created, or undefined if it can. Creates nothing. */
+function whyUnwritable(folder: string): string | undefined {
+  let nearest = folder;
+  while (!fs.existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    fs.accessSync(nearest, fs.constants.W_OK);
+    return fs.statSync(nearest).isDirectory() ? undefined : `${nearest} is not a folder`;
+  } catch {
+    return `${nearest} is read-only`;
   }
 }

@@ -1,6 +1,5 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Caller } from "./caller.ts";
 import { expandHome } from "./paths.ts";
@@ -71,6 +70,8 @@ export interface Host {
   readonly cwd: string;
   readonly paths: HostPaths;
   readonly processes: Processes;
+  /** Set when the state folder is read-only, to the reason. `paths` then leads to a copy that ends with the process. */
+  readonly unsaved?: string;
   /** Present in `-p` and `--mode json`. */
   readonly caller?: Caller;
 }
@@ -102,16 +103,4 @@ export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
  */
 export function isOneShot(host: Host): boolean {
   return host.options.mode === "print" || host.options.mode === "json";
-}
-
-/** Why `folder` can neither be written nor created, or undefined if it can. Creates nothing. */
-export function whyUnwritable(folder: string): string | undefined {
-  let nearest = folder;
-  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
-  try {
-    accessSync(nearest, constants.W_OK);
-    return statSync(nearest).isDirectory() ? undefined : `${nearest} is not a folder`;
-  } catch {
-    return `${nearest} is read-only`;
-  }
 }

@@ -35,6 +35,13 @@ function versionOf(id: string): number {
   return Number(major) * 100 + Number(minor);
 }
 
+/** Where a provider's key comes from, in the words of the place where it can be changed. */
+export function keySource({ source, label }: ReturnType<ModelRuntime["getProviderAuthStatus"]>): string {
+  if (source === "runtime") return "--api-key";
+  if (source === "stored") return "auth.json";
+  return source?.startsWith("models_json") ? "models.json" : (label ?? "an extension or the environment");
+}
+
 export interface Catalog {
   readonly runtime: ModelRuntime;
   readonly piSettings: SettingsManager;

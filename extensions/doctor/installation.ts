@@ -2,17 +2,15 @@ import { getShellConfig, SettingsManager } from "@earendil-works/pi-coding-agent
 import { errorMessage } from "#core/errors";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { git } from "#core/git";
-import { whyUnwritable } from "#core/host";
 
 export function checkInstallation({ host, project, settings }: CheckContext): CheckResult {
   const { installation, paths } = host;
   const findings: Finding[] = [];
-  const unwritable = whyUnwritable(paths.agent);
-  if (unwritable) {
+  if (host.unsaved) {
     findings.push({
       level: "warning",
       area: "installation",
-      message: `Sessions and logins cannot be saved: ${unwritable}.`,
+      message: `Sessions and logins cannot be saved: ${host.unsaved}.`,
       fix: "Make that folder writable, or set ONECODE_STATE_DIR to one that is.",
     });
   }
@@ -23,7 +21,7 @@ export function checkInstallation({ host, project, settings }: CheckContext): Ch
       ["onecode", `${installation.version} in ${installation.root}`],
       ["pi", installation.piVersion],
       ["Node", `${process.versions.node} at ${process.execPath}`],
-      ["State", paths.state],
+      ["State", host.unsaved ? "read-only" : paths.state],
       ["Project", project.root],
       ...settings.layers().map(({ source, file }) => [`Settings (${source})`, file] as const),
     ],

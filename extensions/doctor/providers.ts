@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
-import { type Catalog, loadCatalog } from "#core/models";
+import { type Catalog, keySource, loadCatalog } from "#core/models";
 
 /** Which providers have credentials, and which model a session would use. No key is tried, shown or refreshed. */
 export async function checkProviders({ host }: CheckContext): Promise<CheckResult> {
@@ -8,8 +8,10 @@ export async function checkProviders({ host }: CheckContext): Promise<CheckResul
   const { runtime, defaultModel } = catalog;
   const available = Map.groupBy(runtime.getAvailableSnapshot(), ({ provider }) => provider);
   const rows = [...available].map(([provider, models]): [string, string] => {
-    const { label, source } = runtime.getProviderAuthStatus(provider);
-    return [provider, `${models.length} ${models.length === 1 ? "model" : "models"}, key from ${label ?? source}`];
+    return [
+      provider,
+      `${models.length} ${models.length === 1 ? "model" : "models"}, key from ${keySource(runtime.getProviderAuthStatus(provider))}`,
+    ];
   });
   return {
     section: "Providers",

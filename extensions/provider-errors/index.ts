@@ -4,6 +4,7 @@ import type { AfterProviderResponseEvent, ExtensionContext } from "@earendil-wor
 import { SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
+import { keySource } from "#core/models";
 import { formatDelay, requestedDelay } from "./retry-after.ts";
 
 /**
@@ -64,8 +65,7 @@ export function installProviderErrors({ pi, host, family }: Core): void {
 function rejectedKey(failed: AssistantMessage, status: number | undefined, ctx: ExtensionContext): string | undefined {
   const { provider, errorMessage = "" } = failed;
   if (status !== 401 && !/^401\b/.test(errorMessage)) return undefined;
-  const { source, label } = ctx.modelRegistry.getProviderAuthStatus(provider);
-  const origin = source === "runtime" ? "--api-key" : source?.startsWith("models_json") ? "models.json" : label;
-  const fix = `${origin ? `Correct the key in ${origin}, or run` : "Run"} "onecode auth login ${provider}".`;
+  const source = keySource(ctx.modelRegistry.getProviderAuthStatus(provider));
+  const fix = `Correct the key in ${source}, or run "onecode auth login ${provider}".`;
   return `${errorMessage}\n${provider} rejected the credentials. ${fix}`;
 }

@@ -1,4 +1,3 @@
-import { writeSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plainText } from "#core/safe-text";
 import { wrap } from "./layout.ts";
@@ -9,8 +8,8 @@ import { showPanel } from "./panel.ts";
 export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
   const safe = plainText(text);
   if (ctx.hasUI) ctx.ui.notify(safe, level);
-  // pi sends `process.stdout` to stderr in these modes, which is right only while stdout carries JSON.
-  else if (ctx.mode === "print" && level === "info") writeSync(process.stdout.fd, `${safe}\n`);
+  // `-p` makes this the run's answer, in whichever format stdout carries.
+  else if (ctx.mode === "print" && level === "info") console.info("%s", safe);
   else process.stderr.write(`${safe}\n`);
 }
 

@@ -83,6 +83,14 @@ test("the stream uses Claude Code's names, and a denial is listed", async () => 
   expect(all.at(-1).permission_denials).toMatchObject([{ tool_name: "Bash", tool_input: { command: "touch x" } }]);
 });
 
+test("a slash command's answer is the result, and nothing else reaches stdout", async () => {
+  const t = await setup();
+  expect(await t.print("/tools-deferred", { args: JSON_OUT })).toMatchObject({
+    code: 0,
+    events: [{ result: expect.stringContaining("grep") }],
+  });
+});
+
 test("a 401 exits 1 in every format, and names the fix on stderr", async () => {
   const t = await setup({ script: Array(3).fill(fail(401)) });
   const runs = [await t.run(["-p", "one", "two"]), await t.json("hi"), await t.print("hi", { args: STREAM })];

@@ -1,8 +1,10 @@
+import { openSettings } from "#core/config/settings";
 import { errorMessage } from "#core/errors";
-import { createFamily } from "#core/family";
+import { projectAt } from "#core/project";
 import { CHECKS } from "../../../extensions/checks.ts";
 import { examine, formatReport } from "../../../extensions/doctor/report.ts";
 import { EXIT } from "../exit.ts";
+import { openState } from "../state.ts";
 import type { Define } from "../subcommands.ts";
 
 /** The doctor could not do its job, which says nothing about whether onecode is ready. */
@@ -11,13 +13,10 @@ const DOCTOR_FAILED = 2;
 export const define: Define = (command, context) => {
   command.option("--json", "Print the report as JSON").action(async ({ json }: { json?: boolean }) => {
     try {
-      const host = context.host();
-      const family = createFamily(host);
-      const { complete, ...report } = await examine(CHECKS, {
-        host,
-        project: family.project(),
-        settings: family.settings,
-      });
+      const host = await openState(context.host());
+      const project = projectAt(host.cwd);
+      const settings = await openSettings(host, project);
+      const { complete, ...report } = await examine(CHECKS, { host, project, settings });
       process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report));
       process.exitCode = !complete ? DOCTOR_FAILED : report.ready ? EXIT.done : EXIT.failed;
     } catch (error) {

@@ -9,7 +9,7 @@ import { linesOf, parseLine, promptOf } from "./input.ts";
 import type { Output } from "./output.ts";
 import { connectToPi, type Prompt } from "./pi-rpc.ts";
 import { respond, type Setup } from "./requests.ts";
-import type { Turns } from "./turns.ts";
+import { INTERRUPTED, type Turns } from "./turns.ts";
 
 export interface ConversationParts {
   readonly turns: Turns;
@@ -25,10 +25,7 @@ export interface ConversationParts {
 export function startConversation(parts: ConversationParts): (core: Core, controls: CallerControls) => void {
   const { turns, output, approvals } = parts;
   const { stdin } = process;
-  const pi = connectToPi((note) => {
-    warn(note);
-    if (isBusy) turns.current().notes.push(note);
-  });
+  const pi = connectToPi((note) => (isBusy ? turns.note(note) : warn(note)));
   const setup: Setup = {};
   const queued = new Set<{ uuid: unknown; prompt: Prompt }>();
   let session: { core: Core; controls: CallerControls } | undefined;
@@ -49,7 +46,7 @@ export function startConversation(parts: ConversationParts): (core: Core, contro
   function interrupt(cancelQueued: boolean): string[] {
     if (cancelQueued) queued.clear();
     if (isBusy || turns.current().state === "running") {
-      turns.fail({ cause: "interrupted", message: "The turn was interrupted." });
+      turns.fail(INTERRUPTED);
       const content = [{ type: "text", text: "[Request interrupted by user]" }];
       output.emit({ type: "user", message: { role: "user", content }, parent_tool_use_id: null });
     }

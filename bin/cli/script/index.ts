@@ -1,3 +1,4 @@
+import { format } from "node:util";
 import type { Caller } from "#core/caller";
 import { claudeToolNames, toClaudeInput } from "#core/claude-names";
 import { errorMessage } from "#core/errors";
@@ -25,7 +26,11 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
   const ending = watchEnding(turns, output, { expectsResult: !streamsIn });
   const replay = args.replayUserMessages === true;
   const converse = streamsIn ? startConversation({ turns, output, approvals, replay }) : undefined;
-  if (!streamsIn && args.piMode !== "json") divertStdout(() => undefined);
+  if (!streamsIn && args.piMode !== "json") {
+    divertStdout(() => undefined);
+    // pi's print mode drops what a slash command tells the user, so `tell` says it here.
+    console.info = (...parts: unknown[]) => turns.note(format(...parts));
+  }
 
   const caller: Caller = {
     fail: turns.fail,

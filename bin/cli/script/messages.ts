@@ -30,7 +30,7 @@ export function claudeUsage(usage: Pick<Usage, "input" | "output" | "cacheRead" 
 }
 
 /** The model's arguments, which may use either product's names, in Claude Code's. */
-export function claudeInput(tool: string, given: JsonObject, resolve: Resolve): JsonObject {
+function claudeInput(tool: string, given: JsonObject, resolve: Resolve): JsonObject {
   const input = toClaudeInput(tool, acceptClaudeArguments(tool, given));
   const isFileTool = ["read", "write", "edit"].includes(tool) && typeof input.file_path === "string";
   return isFileTool ? { ...input, file_path: resolve(String(input.file_path)) } : input;

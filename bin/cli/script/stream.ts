@@ -1,20 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { CallerControls } from "#core/caller";
-import { claudeToolNames } from "#core/claude-names";
-import { toClaudeResult } from "#core/claude-results";
+import { acceptClaudeArguments, claudeToolNames } from "#core/claude-names";
+import { toClaudeResponse } from "#core/claude-response";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
 import { textOf } from "#core/tool";
-import {
-  apiMessage,
-  claudeInput,
-  claudeUsage,
-  contentBlock,
-  STOP_REASONS,
-  streamEvents,
-  toolResultBlock,
-} from "./messages.ts";
+import { apiMessage, claudeUsage, contentBlock, STOP_REASONS, streamEvents, toolResultBlock } from "./messages.ts";
 
 /** Prints one message of the stream, adding its session id and uuid. */
 export type Emit = (message: JsonObject) => void;
@@ -53,7 +45,7 @@ export function installStream(core: Core, { emit, controls, includePartial }: St
         ({ type }) => stopReason || (type === "text" && message.stopReason === "aborted"),
       );
       for (const part of parts) {
-        if (part.type === "toolCall") inputs.set(part.id, claudeInput(part.name, part.arguments, resolve));
+        if (part.type === "toolCall") inputs.set(part.id, acceptClaudeArguments(part.name, part.arguments));
         line("assistant", {
           message: apiMessage(id, message, [contentBlock(part, resolve)]),
           timestamp: new Date().toISOString(),
@@ -66,12 +58,14 @@ export function installStream(core: Core, { emit, controls, includePartial }: St
       });
       partial({ type: "message_stop" });
     } else if (message.role === "toolResult") {
-      const { toolCallId, toolName, isError, content } = message;
+      const { toolCallId, toolName, isError, content, details } = message;
       line("user", {
         message: { role: "user", content: [toolResultBlock(message)] },
         tool_use_result: isError
           ? `Error: ${textOf(content)}`
-          : toClaudeResult(toolName, inputs.get(toolCallId) ?? {}, message),
+          : (toClaudeResponse(toolName, inputs.get(toolCallId) ?? {}, { content, details }) ?? {
+              content: textOf(content),
+            }),
       });
       inputs.delete(toolCallId);
     }

@@ -5,6 +5,9 @@ import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
 import { plainText } from "#core/safe-text";
 import { type Charge, createLedger } from "../../../extensions/budget/ledger.ts";
+import { warn } from "../exit.ts";
+
+export const INTERRUPTED: Failure = { cause: "interrupted", message: "The turn was interrupted." };
 
 export interface Denial {
   readonly tool_name: string;
@@ -47,6 +50,8 @@ export interface Turns {
   /** The latest session's id, or undefined if none has started. */
   sessionId(): string | undefined;
   fail(failure: Failure): void;
+  /** Keeps what a slash command says as the answer of its turn. Said at any other time, it goes to stderr. */
+  note(text: string): void;
   /** Whether this is what pi's print mode says about the last reply, which the turn's failure says too. */
   repeats(message: string): boolean;
   /** Ends the current turn and begins the next. */
@@ -85,6 +90,7 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
     pi.on("agent_start", () => {
       if (turn.state !== "running") repliesBefore = turn.replies;
       turn.state = "running";
+      turn.notes.splice(0).forEach(warn);
     });
     pi.on("turn_start", (_event, ctx) => {
       askedAt = performance.now();
@@ -117,6 +123,7 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
     follow,
     fail,
     repeats: (message) => message === lastError || /^(Request aborted|Response was truncated)/.test(message),
+    note: (text) => (turn.state === "waiting" ? void turn.notes.push(text) : warn(text)),
     current: () => turn,
     begin() {
       if (turn.state === "waiting") turn.startedAt = performance.now();
@@ -141,7 +148,7 @@ function newTurn(): Turn {
 
 /** Why a turn that has settled did not really finish. */
 function failureOf({ last, aborted, structured }: Turn): Failure | undefined {
-  if (aborted || last?.stopReason === "aborted") return { cause: "interrupted", message: "The turn was interrupted." };
+  if (aborted || last?.stopReason === "aborted") return INTERRUPTED;
   if (last?.stopReason === "error") return { cause: "provider", message: last.errorMessage ?? "The request failed." };
   if (last?.stopReason === "stop" || structured !== undefined) return undefined;
   const message =
