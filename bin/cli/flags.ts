@@ -158,7 +158,7 @@ const SESSION_FLAGS: readonly Flag[] = [
     usage: "--no-session",
     aliases: ["--no-session-persistence"],
     help: "Do not save the session",
-    read: () => ({ noSession: true, piArgs: ["--no-session"] }),
+    read: () => ({ noSession: true }),
   },
   {
     usage: "--session-dir <dir>",

@@ -29,7 +29,7 @@ export async function launch(given: Host, args: Arguments): Promise<void> {
     ...(streamsIn ? ["--mode", "rpc"] : args.piMode ? ["--mode", args.piMode] : []),
     ...(isScript && !streamsIn ? ["--print"] : []),
     "--",
-    ...(isScript && !streamsIn ? await withPipedText(operands) : operands),
+    ...(isScript && !streamsIn ? await withPipedText(operands, args) : operands),
   ];
   await (isScript ? runScript(host, args, piArgs) : runPi(host, piArgs));
 }
@@ -40,11 +40,12 @@ function asPiOperand(word: string): string {
 }
 
 /** Appends piped text to the first prompt. pi would put it in front, and wait for ever on a silent pipe. */
-async function withPipedText(operands: readonly string[]): Promise<string[]> {
+async function withPipedText(operands: readonly string[], { extensionArgs = [] }: Arguments): Promise<string[]> {
   const piped = await readPipedText({ isOptional: operands.length > 0 });
   const first = operands.findIndex((operand) => !operand.startsWith("@"));
   if (!piped && operands.every((operand) => !operand.trim())) {
-    throw usageError('There is no prompt. Give one as an argument (onecode -p "…") or on stdin.');
+    const unknown = extensionArgs.length > 0 ? ` Left to pi extensions as unknown: ${extensionArgs.join(" ")}` : "";
+    throw usageError(`There is no prompt. Give one as an argument (onecode -p "…") or on stdin.${unknown}`);
   }
   replaceStdin().end(first < 0 ? piped : "");
   return operands.map((operand, index) => (index === first && piped ? `${operand}\n${piped}` : operand));

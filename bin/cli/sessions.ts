@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
 import { type SessionInfo, SessionManager, SettingsManager } from "@earendil-works/pi-coding-agent";
-import { type Host, isOneShot } from "#core/host";
+import type { Host } from "#core/host";
 import { expandHome } from "#core/paths";
 import type { Arguments } from "./arguments.ts";
 import { usageError } from "./exit.ts";
@@ -12,50 +13,55 @@ export interface SessionChoice {
   readonly prompt?: string;
 }
 
-/** Turns `-c`, `-r`, `--session` and `--fork-session` into pi's flags. */
+/** Turns `-c`, `-r`, `--session`, `--fork-session` and `--no-session` into pi's flags. */
 export async function chooseSession(host: Host, args: Arguments): Promise<SessionChoice> {
-  const { resume, session, forkSession } = args;
+  const { resume, session, forkSession, noSession } = args;
   if ([resume, session, args.continue].filter(Boolean).length > 1) {
     throw usageError("Give only one of --continue, --resume and --session.");
   }
-  if ((resume || session || args.continue) && args.noSession) {
-    // pi would start an empty session without a word.
-    throw usageError(
-      "A session that is resumed is also saved. Drop --no-session-persistence, or use --fork-session to keep the original as it is.",
-    );
-  }
   const wanted = session ?? (resume === true ? undefined : resume);
   if (wanted !== undefined) return open(host, args, wanted);
-  if (resume && host.options.mode !== "tui") {
-    throw usageError("--resume needs a session id here, because there is no terminal for the picker.");
+  if (resume && (host.options.mode !== "tui" || noSession)) {
+    throw usageError("--resume needs a session id here: the picker takes a terminal, and saves the session.");
   }
-  if (!forkSession) return { piArgs: resume ? ["--resume"] : args.continue ? ["--continue"] : [] };
-  if (!args.continue) throw usageError("--fork-session needs --continue or --resume <id>.");
-  const latest = SessionManager.continueRecent(host.cwd, sessionFolder(host, args)).getSessionFile();
-  return { piArgs: latest && existsSync(latest) ? ["--fork", latest] : [] };
+  if (forkSession && !args.continue) throw usageError("--fork-session needs --continue or --resume <id>.");
+  if (args.continue && (forkSession || noSession)) {
+    const latest = SessionManager.continueRecent(host.cwd, sessionFolder(host, args)).getSessionFile();
+    if (latest && existsSync(latest)) return fromFile(latest, args);
+  }
+  return { piArgs: noSession ? ["--no-session"] : resume ? ["--resume"] : args.continue ? ["--continue"] : [] };
+}
+
+function fromFile(file: string, { forkSession, noSession }: Arguments): SessionChoice {
+  if (!noSession) return { piArgs: [forkSession ? "--fork" : "--session", file] };
+  // With `--no-session` pi would start an empty session without a word, so it gets a copy to write to.
+  const folder = mkdtempSync(join(tmpdir(), "onecode-session-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const copy = join(folder, basename(file));
+  writeFileSync(copy, readFileSync(file));
+  return { piArgs: ["--session", copy] };
 }
 
 async function open(host: Host, args: Arguments, wanted: string): Promise<SessionChoice> {
-  const flag = args.forkSession ? "--fork" : "--session";
-  const isPath = wanted.endsWith(".jsonl") || (wanted.includes("/") && !/\s/.test(wanted));
-  if (isPath && (args.session !== undefined || existsSync(wanted))) return { piArgs: [flag, wanted] };
+  const isPath = wanted.endsWith(".jsonl") || wanted.includes("/");
+  if (isPath && (args.session !== undefined || existsSync(wanted))) return fromFile(wanted, args);
   const folder = sessionFolder(host, args);
   const local =
     SessionManager.findById(host.cwd, wanted, folder) ??
     match(await SessionManager.list(host.cwd, folder), wanted)?.path;
-  if (local) return { piArgs: [flag, local] };
+  if (local) return fromFile(local, args);
 
   const elsewhere = match(await SessionManager.listAll(folder), wanted);
-  if (elsewhere && args.forkSession) return { piArgs: [flag, elsewhere.path] };
+  if (elsewhere && args.forkSession && !args.noSession) return fromFile(elsewhere.path, args);
   // pi offers to fork it, which takes a terminal.
-  if (elsewhere && host.options.mode === "tui") return { piArgs: [flag, elsewhere.id] };
+  if (elsewhere && host.options.mode === "tui" && !args.noSession) return { piArgs: ["--session", elsewhere.id] };
   if (elsewhere) {
     throw new Error(
-      `That session belongs to ${elsewhere.cwd}. Run onecode there, or add --fork-session to copy it here.`,
+      `That session belongs to ${elsewhere.cwd}. Run onecode there, or save a copy here with --fork-session.`,
     );
   }
   // pi's `-r` takes no value, so there `-r "some words"` is the picker and a prompt.
-  if (args.resume && /\s/.test(wanted) && !isOneShot(host)) return { piArgs: ["--resume"], prompt: wanted };
+  if (args.resume && /\s/.test(wanted) && host.options.mode === "tui") return { piArgs: ["--resume"], prompt: wanted };
   throw new Error(`No session has the id or name "${wanted}". Run "onecode -r" to pick one.`);
 }
 

@@ -21,7 +21,7 @@ test("--help lists our flags, pi's and the commands; update never installs pi", 
 test("usage errors exit 2 and leave stdout empty, pi's included", async () => {
   const t = await setup();
   const cases = [
-    [["-p"], "no prompt"],
+    [["-p", "--typo", "hi"], "no prompt"],
     [["-p", "hi", "--output-format", "json", "--bogus"], "Unknown option: --bogus"],
     [["-p", "hi", "--tui-mode", "wide"], "Invalid TUI mode"],
     [["-p", "hi", "-c", "--session-id", "x"], "cannot be combined"],
@@ -102,7 +102,7 @@ test("a state folder that cannot be written runs unsaved", async () => {
 });
 
 test("sessions are resumed by id, name or -c, and forked", async () => {
-  const t = await setup({ args: ["--output-format=json"], script: Array(4).fill(say("ok")) });
+  const t = await setup({ args: ["--output-format=json"], script: Array(5).fill(say("ok")) });
   const id = "3f2c8a10-0000-4000-8000-000000000001";
   const idOf = async (...args: string[]) => {
     const { events, stderr } = await t.run(args);
@@ -113,8 +113,10 @@ test("sessions are resumed by id, name or -c, and forked", async () => {
   expect(await idOf("-r", "my work", "second")).toBe(id);
   expect(await idOf("-c", "--fork-session", "third")).not.toBe(id);
   expect(t.model.last.text).toMatch(/first[\s\S]*second[\s\S]*third/);
+  expect(await idOf("-r", id, "--no-session-persistence", "unsaved")).toBe(id);
+  expect(t.model.last.text).toContain("second");
   expect(await idOf(`--resume=${id}`, "fourth")).toBe(id);
-  expect(t.model.last.text).not.toContain("third");
+  expect(t.model.last.text).not.toMatch(/third|unsaved/);
   expect(await t.run(["-r", id, "x"], { cwd: "~/" })).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("--fork-session"),

@@ -56,7 +56,7 @@ test.each([
   [["--permission-mode", "manual", "-na"], { permissionMode: "default", trustProject: false }],
   [["--tools", ""], { tools: [] }],
   [["--tools", "-bash,+grep"], { tools: ["-bash", "+grep"] }],
-  [["--no-session-persistence"], { piArgs: ["--no-session"] }],
+  [["--no-session-persistence"], { noSession: true }],
 ])("parses %j", (argv, expected) => expect(parse(...argv)).toMatchObject(expected));
 
 test.each([
