@@ -39,7 +39,7 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   },
   {
     usage: "update",
-    help: "Say how to upgrade onecode; update pi packages or the model catalog",
+    help: "Say how to upgrade onecode, or update pi packages",
     load: () => import("./commands/update.ts"),
   },
   { usage: "auth <command>", help: "Log in to a provider or out of it" },
