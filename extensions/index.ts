@@ -20,6 +20,7 @@ import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
+import { installTranscript } from "./transcript/index.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
 
 /**
@@ -41,6 +42,7 @@ export function compose(host: Host): ExtensionFactory {
       installPrompt(core);
       installAskUser(core);
       installProviderErrors(core);
+      installTranscript(core);
       installBudget(core, ledger);
       const shells = installShells(core);
       installBackground(core, handover);

@@ -1,0 +1,18 @@
+import type { Core } from "#core/core";
+import { plainText } from "#core/safe-text";
+import { renderersFor } from "./renderers.ts";
+
+/** Draws every tool call as a row, and keeps what the model, a tool or a provider says from steering the terminal. */
+export function installTranscript({ pi, host, profile, tools }: Core): void {
+  if (profile.kind !== "main" || host.options.mode !== "tui") return;
+  pi.registerToolRenderer((name, next) => renderersFor(name, tools.get(name), next()));
+  pi.registerMarkdownTransformer(plainText, {
+    messageTypes: ["user", "assistant", "assistant-thinking", "custom", "summary"],
+  });
+  // pi prints a provider's error as it came, and no renderer sees it.
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "assistant" || !message.errorMessage) return undefined;
+    const errorMessage = plainText(message.errorMessage);
+    return errorMessage === message.errorMessage ? undefined : { message: { ...message, errorMessage } };
+  });
+}

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { call, calls, fail, say, setup, UNGATED } from "../support/index.ts";
+
+/** Sets the title, writes the clipboard, turns on blinking and reverses the text, each in a way that a search can find. */
+const hostile = (tag: string) =>
+  `${tag}\x1b]0;OWNED\x07\x1b]52;c;T1dORUQ=\x07\x1b[5;38;5;201m\x9b5m\x1bPOWNED\x1b\\\u202e-end`;
+
+const FOREIGN = `import { Text } from "@earendil-works/pi-tui";
+export default (pi) => {
+  const tool = (name, more) => pi.registerTool({
+    name, label: name, description: name, parameters: { type: "object", properties: {} },
+    execute: async (_id, input) => ({ content: [{ type: "text", text: JSON.stringify(input) }], details: input }),
+    ...more,
+  });
+  tool("plain");
+  tool("drawn", {
+    renderCall: (input) => new Text("own call " + input.a, 0, 0),
+    renderResult: ({ details }) => new Text("own result " + details.a, 0, 0),
+  });
+  tool("broken", { renderCall() { throw new Error("no"); }, renderResult() { throw new Error("no"); } });
+};`;
+
+test("no escape sequence from the model, a tool, a file or a provider reaches the terminal", async () => {
+  const name = `${hostile("name").replaceAll("\\", "")}.txt`;
+  const t = await setup({
+    git: true,
+    files: { "a.txt": `${hostile("content")}\n`, "~/foreign.ts": FOREIGN },
+    script: [
+      call(
+        "bash",
+        { command: `cat a.txt # ${hostile("command")}` },
+        { text: hostile("text"), thinking: hostile("thought") },
+      ),
+      call("write", { path: name, content: hostile("written") }),
+      call("read", { path: "a.txt" }),
+      call("edit", { path: "a.txt", edits: [{ oldText: "content", newText: "edited" }] }),
+      calls(
+        call("read", { path: hostile("missing") }),
+        call("plain", { a: hostile("argument"), [hostile("key")]: [1] }),
+        call("drawn", { a: hostile("drawn") }),
+        call("broken", { a: hostile("broken") }),
+        call(hostile("unknown"), {}),
+        call("bash", { command: { not: hostile("a string") } }),
+      ),
+      say(`entity &#27;]0;ENTITY&#7; [link](http://a.test/${hostile("url")})\n\n\`\`\`js\n${hostile("code")}\n\`\`\``),
+      fail(400, { body: hostile("provider") }),
+    ],
+  });
+  t.git("checkout", "-qb", "branch\x9b5m\u202e-end");
+  const terminal = await t.terminal({ rows: 150, columns: 120, args: [...UNGATED, "-e", t.path("~/foreign.ts")] });
+  terminal.submit("Go");
+  await terminal.waitFor("code-end");
+  await terminal.press("ctrl+o");
+  terminal.submit("Again");
+  const screen = await terminal.waitFor(/Error.*provider/);
+
+  for (const tag of ["text", "thought", "command", "content", "written", "edited", "argument", "broken", "unknown"]) {
+    expect(screen).toContain(`${tag}-end`);
+  }
+  expect(screen).toContain("● own call drawn-end\n   ⎿  own result drawn-end");
+  for (const sequence of ["\x1b]0;OWNED", "\x1b]0;ENTITY", "\x1b]52", "\x1b[5;38", "\x1bPOWNED"]) {
+    expect(terminal.raw().includes(sequence), JSON.stringify(sequence)).toBe(false);
+  }
+});
