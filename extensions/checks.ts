@@ -2,6 +2,7 @@ import type { Check } from "#core/finding";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
+import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
 
 /** Every feature's doctor checks, in the order of the report. Only the doctor loads this file. */
@@ -10,4 +11,5 @@ export const CHECKS: readonly Check[] = [
   checkProviders,
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
+  checkAgents,
 ];

@@ -13,11 +13,14 @@ import { installFiles } from "./files/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
+import { keepsTo } from "./permissions/keeps-to.ts";
+import { stricterMode } from "./permissions/modes.ts";
 import { installTrust } from "./permissions/trust.ts";
 import { installPlanMode } from "./plan-mode/index.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
+import { createAgentTree, installSubagents } from "./subagents/index.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
 import { installTranscript } from "./transcript/index.ts";
@@ -35,6 +38,7 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
+    const agents = createAgentTree(family, { installSession, stricterMode });
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
@@ -45,20 +49,29 @@ export function compose(host: Host): ExtensionFactory {
       installTranscript(core);
       installBudget(core, ledger);
       const shells = installShells(core);
-      installBackground(core, handover);
+      const background = installBackground(core, handover);
       installTasks(core);
-      const permissions = installPermissions(core, { gate, trust });
+      const permissions = installPermissions(core, { gate, trust, childMode: agents.childOf(profile)?.mode });
       installPlanMode(core, gate);
-      const toolSearch = installToolSearch(core, { isWithheld: permissions.withholds });
+      const subagents = installSubagents(core, agents, {
+        modes: gate,
+        keepsTo: (call, rules) => keepsTo(call, rules, permissions.policy()),
+        isDenied: permissions.withholds,
+        showJobs: background.showJobs,
+      });
+      const toolSearch = installToolSearch(core, {
+        isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
+        startsLoaded: subagents.startsLoaded,
+      });
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);
       installPipeline(core, {
-        guards: [toolSearch.guard, files.guard, shells.guard],
+        guards: [toolSearch.guard, subagents.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
         before: [shells.pin],
         after: [],
       });
-      if (profile.kind === "main") host.caller?.attach(core, gate);
+      if (profile.kind === "main") host.caller?.attach(core, { ...gate, agents: agents.catalog });
     }
 
     installSession(mainPi, { kind: "main" });

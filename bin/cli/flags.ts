@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { ownToolName } from "#core/claude-names";
 import { readConfigText } from "#core/config/text-file";
 import { PERMISSION_MODES, SETTING_SOURCES } from "#core/host";
+import { THINKING_LEVELS } from "#core/models";
+import { parseAgentsFlag } from "../../extensions/subagents/definition.ts";
 import { type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
-
-const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 export const PERMISSION_FLAGS: readonly Flag[] = [
   {
@@ -141,6 +141,12 @@ const MODEL_FLAGS: readonly Flag[] = [
   promptFile("--system-prompt"),
   pi("--append-system-prompt <text>", "Add to the system prompt"),
   promptFile("--append-system-prompt"),
+  { usage: "--agent <name>", help: "Take this agent's prompt, tools and model", read: (agent) => ({ agent }) },
+  {
+    usage: "--agents <json>",
+    help: 'Define agents: {"name": {"description", "prompt"}}',
+    read: (json) => ({ agents: parseAgentsFlag(json) }),
+  },
 ];
 
 const SESSION_FLAGS: readonly Flag[] = [
@@ -215,8 +221,6 @@ export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
 
 /** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
 export const REFUSED_FLAGS: readonly string[] = `
-  --agent
-  --agents
   --fallback-model
   --mcp-config
   --on-question

@@ -13,11 +13,11 @@ import { wakeupTool } from "./wakeup-tool.ts";
 
 export { createHandover } from "./ending.ts";
 
-export function installBackground(core: Core, handover: Handover): void {
+export function installBackground(core: Core, handover: Handover): { showJobs(): Promise<void> } {
   const { pi, family, tools } = core;
   tools.add(taskOutputTool(core));
   tools.add(taskStopTool(core));
-  if (core.profile.kind === "child") return;
+  if (core.profile.kind === "child") return { showJobs: async () => undefined };
 
   const timers = createTimers(core);
   const dock = createDock(core);
@@ -34,4 +34,5 @@ export function installBackground(core: Core, handover: Handover): void {
       else tell(ctx, rows.map(({ job, branch }) => `${branch}${jobName(job)} ${jobStatus(job)}`).join("\n"));
     },
   });
+  return { showJobs: dock.focus };
 }

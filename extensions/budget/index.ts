@@ -3,7 +3,7 @@ import type { Core } from "#core/core";
 import { type Charge, costOf, type Ledger } from "./ledger.ts";
 
 /** Enforces `--max-budget-usd`: no request starts, and no tool runs, once the limit is passed. */
-export function installBudget({ pi, host, family }: Core, ledger: Ledger): void {
+export function installBudget({ pi, host, family, profile }: Core, ledger: Ledger): void {
   const limit = host.options.maxBudgetUsd;
   if (limit === undefined) return;
 
@@ -21,5 +21,6 @@ export function installBudget({ pi, host, family }: Core, ledger: Ledger): void 
   pi.on("turn_start", (_event, ctx) => enforce(ctx));
   // pi stores a reply only after this event.
   pi.on("message_end", ({ message }, ctx) => void (message.role === "assistant" && enforce(ctx, [message])));
-  pi.on("session_shutdown", (_event, ctx) => ledger.update(ctx));
+  // What a child spends is booked in the main session too.
+  if (profile.kind === "main") pi.on("session_shutdown", (_event, ctx) => ledger.update(ctx));
 }

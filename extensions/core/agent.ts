@@ -17,6 +17,8 @@ export interface AgentRequest {
   /** The job under which it is listed, and with which it stops. Default: the asking session's own. */
   readonly parent?: string;
   readonly signal?: AbortSignal;
+  /** The call that it works for. With one, `stream-json` shows its messages under that `parent_tool_use_id`. */
+  readonly toolCallId?: string;
   /** A JSON Schema. The agent completes only by returning a value that fits it. */
   readonly schema?: JsonObject;
   /** Called with its job's id, before it is queued. */
@@ -55,6 +57,18 @@ export type AgentOutcome = AgentEnding & {
 
 /** Runs one child to its end, under the pool and limits of the whole tree. Never rejects, and sends no notice. */
 export type RunAgent = (ctx: ExtensionContext, request: AgentRequest) => Promise<AgentOutcome>;
+
+/** The `details` of a result of `Agent` or `SendMessage`. The totals come with a report. */
+export interface AgentDetails {
+  readonly version: 1;
+  readonly status: "running" | "completed";
+  readonly agentId: string;
+  readonly agentType: string;
+  readonly tokens?: number;
+  readonly cost?: number;
+  readonly toolCalls?: number;
+  readonly durationMs?: number;
+}
 
 /** A place of its own for one agent. */
 export interface Isolated {

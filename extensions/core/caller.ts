@@ -34,12 +34,19 @@ export interface CallerControls {
   mode(): PermissionMode;
   /** Throws, saying why, if that mode cannot be used. */
   setMode(mode: PermissionMode): void;
+  readonly agents: {
+    all(): { readonly definitions: readonly { readonly name: string; readonly description: string }[] };
+    /** Takes definitions in the form of `--agents`. Throws if one is invalid. */
+    define(agents: JsonObject): void;
+  };
 }
 
 /** The program that runs `onecode -p`, as features see it. */
 export interface Caller {
   /** Follows the main session, to report on it. Called once every feature is installed. */
   attach(core: Core, controls: CallerControls): void;
+  /** Follows a subagent, whose messages belong to that call of its parent. */
+  attachChild(core: Core, toolCallId: string): void;
   /** Records a call that the gate or a hook refused. */
   denied(call: ToolCall, reason: string): void;
   /** Ends the turn as a failure. The first failure of a turn is the one reported. */

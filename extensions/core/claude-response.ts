@@ -1,3 +1,4 @@
+import type { AgentDetails } from "./agent.ts";
 import type { ChangeDetails, ReadDetails } from "./file-tools.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import type { Outcome } from "./pipeline.ts";
@@ -17,6 +18,7 @@ export function toClaudeResponse(
   }
   if (!isObject(details) || details.version !== 1) return undefined;
   if (tool === "read") return readResponse(content, details as unknown as ReadDetails);
+  if (tool === "Agent") return agentResponse(content, details as unknown as AgentDetails);
   if (tool !== "write" && tool !== "edit") return undefined;
 
   const { kind, file, hunks, original = null } = details as unknown as ChangeDetails;
@@ -27,6 +29,12 @@ export function toClaudeResponse(
   const [first]: unknown[] = Array.isArray(input.edits) ? input.edits : [];
   const { oldText, newText, replaceAll }: JsonObject = isObject(first) ? first : {};
   return { ...common, oldString: oldText, newString: newText, structuredPatch: hunks, replaceAll: replaceAll === true };
+}
+
+function agentResponse(content: Outcome["content"], details: AgentDetails): JsonObject {
+  const { status, agentId, agentType, tokens, toolCalls, durationMs } = details;
+  const totals = { totalTokens: tokens, totalToolUseCount: toolCalls, totalDurationMs: durationMs };
+  return { status: status === "running" ? "async_launched" : status, agentId, agentType, content, ...totals };
 }
 
 function readResponse(content: Outcome["content"], { file, size, lines }: ReadDetails): JsonObject {

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Caller } from "./caller.ts";
+import type { JsonObject } from "./json.ts";
 import { expandHome } from "./paths.ts";
 import { createProcesses, type Env, type Processes } from "./process.ts";
 
@@ -42,6 +43,12 @@ export interface CliOptions {
   /** True for pi's `--approve`, false for `--no-approve`. */
   readonly trustProject?: boolean;
   readonly maxBudgetUsd?: number;
+  /** `--model`, as given. */
+  readonly model?: string;
+  /** `--agent`: the type of agent that the main session is. */
+  readonly agent?: string;
+  /** `--agents`: valid definitions, by name. */
+  readonly agents?: JsonObject;
   /** pi's `--agent-dir`. */
   readonly agentDir?: string;
 }

@@ -9,6 +9,8 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Host } from "./host.ts";
 
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 const ALIASES = ["sonnet", "opus", "haiku"] as const;
 export type ModelAlias = (typeof ALIASES)[number];
 

@@ -5,7 +5,7 @@ import { SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
 import { keySource } from "#core/models";
-import { formatDelay, requestedDelay } from "./retry-after.ts";
+import { formatDelay, requestedDelay } from "#core/retry-after";
 
 /**
  * Completes pi's handling of a failed request: a rejected key names its fix, and a retry is announced and waits as

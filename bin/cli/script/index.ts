@@ -11,7 +11,7 @@ import { startConversation } from "./conversation.ts";
 import { watchEnding } from "./ending.ts";
 import { createOutput } from "./output.ts";
 import { divertStdout } from "./stdio.ts";
-import { installStream } from "./stream.ts";
+import { installStream, streamMessages } from "./stream.ts";
 import { installStructuredOutput, parseSchema } from "./structured-output.ts";
 import { createTurns } from "./turns.ts";
 
@@ -39,6 +39,9 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
       const call = { tool_name: claudeToolNames(name)[0], tool_use_id: id };
       turns.current().denials.push({ ...call, tool_input: toClaudeInput(name, input) });
       output.emit({ type: "system", subtype: "permission_denied", ...call, message });
+    },
+    attachChild(core, toolCallId) {
+      if (streamsOut || args.verbose) streamMessages(core, { emit: output.emit, includePartial: false }, toolCallId);
     },
     attach(core, controls) {
       turns.follow(core);

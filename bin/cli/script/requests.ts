@@ -35,7 +35,6 @@ const REFUSED_FIELDS = [
   "hooks",
   "sdkMcpServers",
   "mcpServers",
-  "agents",
   "plugins",
   "settings",
   "skills",
@@ -51,10 +50,11 @@ const REQUESTS: Readonly<Record<string, Handler>> = {
     const [systemPrompt, appended] = [request.systemPrompt, request.appendSystemPrompt].map((text) =>
       [text ?? []].flat().join("\n\n"),
     );
+    if (isObject(request.agents)) controls.agents.define(request.agents);
     Object.assign(setup, { systemPrompt, appendSystemPrompt: appended });
     return {
       commands: core.pi.getCommands().map(({ name, description = "" }) => ({ name, description, argumentHint: "" })),
-      agents: [],
+      agents: controls.agents.all().definitions.map(({ name, description }) => ({ name, description })),
       models: ctx.modelRegistry
         .getAvailable()
         .map(({ provider, id, name }) => ({ value: `${provider}/${id}`, displayName: name, description: provider })),

@@ -19,14 +19,26 @@ export interface StreamOptions {
 
 /** Reports the main session as `stream-json` messages, all but the result. */
 export function installStream(core: Core, { emit, controls, includePartial }: StreamOptions): void {
-  const { pi, session } = core;
+  core.pi.on("before_agent_start", (_event, ctx) => emit(initMessage(core, ctx, controls)));
+  streamMessages(core, { emit, includePartial }, null);
+  core.pi.on("session_compact", ({ reason, compactionEntry }) => {
+    const metadata = { trigger: reason === "manual" ? "manual" : "auto", pre_tokens: compactionEntry.tokensBefore };
+    emit({ type: "system", subtype: "compact_boundary", compact_metadata: metadata });
+  });
+}
+
+/** Reports a session's replies and tool results. `parent` is the call that a subagent works for. */
+export function streamMessages(
+  { pi, session }: Core,
+  { emit, includePartial }: Omit<StreamOptions, "controls">,
+  parent: string | null,
+): void {
   const inputs = new Map<string, JsonObject>();
-  const line = (type: string, fields: JsonObject): void => emit({ type, ...fields, parent_tool_use_id: null });
+  const line = (type: string, fields: JsonObject): void => emit({ type, ...fields, parent_tool_use_id: parent });
   const partial = (event: JsonObject): void => void (includePartial && line("stream_event", { event }));
   const resolve = (path: string): string => (path.startsWith("file:") ? path : session.resolve(path));
   let id = "";
 
-  pi.on("before_agent_start", (_event, ctx) => emit(initMessage(core, ctx, controls)));
   pi.on("message_start", ({ message }) => {
     if (message.role !== "assistant") return;
     id = message.responseId ?? `msg_${randomUUID()}`;
@@ -70,10 +82,6 @@ export function installStream(core: Core, { emit, controls, includePartial }: St
       inputs.delete(toolCallId);
     }
   });
-  pi.on("session_compact", ({ reason, compactionEntry }) => {
-    const metadata = { trigger: reason === "manual" ? "manual" : "auto", pre_tokens: compactionEntry.tokensBefore };
-    emit({ type: "system", subtype: "compact_boundary", compact_metadata: metadata });
-  });
 }
 
 function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, controls: CallerControls): JsonObject {
@@ -92,7 +100,7 @@ function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, control
     apiKeySource: (ctx.model && ctx.modelRegistry.getProviderAuthStatus(ctx.model.provider).label) ?? "none",
     onecode_version: host.installation.version,
     output_style: "default",
-    agents: [],
+    agents: controls.agents.all().definitions.map(({ name }) => name),
     skills: commands.filter(({ source }) => source === "skill").map(({ name }) => name.replace(/^skill:/, "")),
     plugins: [],
   };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { modelAlias, resolveAlias } from "#core/models";
-import { requestedDelay } from "../../../extensions/provider-errors/retry-after.ts";
+import { requestedDelay } from "#core/retry-after";
 
 test.each([
   [

@@ -1,0 +1,41 @@
+import type { Core } from "#core/core";
+import { requestedDelay } from "#core/retry-after";
+import { installAnswer } from "./answer.ts";
+import { whyOverspent } from "./plan.ts";
+import type { AgentTree, Child } from "./tree.ts";
+
+const RATE_LIMITED = [429, 529];
+
+/** What runs inside a child's session: its turn in the pool, its limits and its messages. */
+export function installChild(core: Core, tree: AgentTree, child: Child): void {
+  const { pi, notices, host } = core;
+  const { job, slot, request, definition } = child;
+  const { maxTurns = Number.POSITIVE_INFINITY } = definition;
+  let replies = 0;
+
+  if (request.schema) installAnswer(core, child, request.schema);
+  if (request.toolCallId) host.caller?.attachChild(core, request.toolCallId);
+  notices.poll(() => child.inbox?.splice(0).join("\n\n"));
+
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    Object.assign(systemPromptOptions.sections, child.prompt.sections);
+  });
+  pi.on("turn_start", async (_event, ctx) => {
+    await slot.hold();
+    const overspent = whyOverspent(tree);
+    if (overspent) child.failure ??= { cause: "budget", message: overspent };
+    if (replies >= maxTurns) {
+      child.failure ??= { cause: "max-turns", message: `It reached its limit of ${maxTurns} turns (maxTurns).` };
+    }
+    if (child.failure || job.signal.aborted) ctx.abort();
+  });
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant" && message.stopReason !== "error") replies++;
+  });
+  pi.on("after_provider_response", ({ status, headers }) => {
+    if (RATE_LIMITED.includes(status)) tree.pool.slowDown(requestedDelay(headers, Date.now()));
+    else if (status < 300) tree.pool.speedUp();
+  });
+  // It may be about to wait for a job that needs the place.
+  pi.on("tool_execution_start", ({ toolName }) => void (toolName === "task_output" && slot.release()));
+}

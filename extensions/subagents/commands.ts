@@ -1,0 +1,114 @@
+import { readFileSync } from "node:fs";
+import { type ExtensionContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import { updateJsonFile } from "#core/config/json-file";
+import { ownSettingsFiles } from "#core/config/layers";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { modelAlias } from "#core/models";
+import { displayPath } from "#core/paths";
+import { showReport, tell } from "#ui/report";
+import type { Definition } from "./definition.ts";
+import { shorten } from "./listing.ts";
+import { configuredModel, findModel, fullName, unknownModel } from "./models.ts";
+import { findRecord } from "./records.ts";
+import { defaultModel } from "./settings.ts";
+import { isSaved } from "./store.ts";
+import { listAgents } from "./tools.ts";
+import { describeMessage } from "./transcript.ts";
+import type { AgentTree } from "./tree.ts";
+
+const DESCRIPTION_LENGTH = 240;
+
+function completions(choices: readonly string[], prefix: string): { value: string; label: string }[] {
+  return choices
+    .filter((value) => value.includes(prefix) && value !== prefix)
+    .map((value) => ({ value, label: value }));
+}
+
+export function installCommands({ pi }: Core, tree: AgentTree, showJobs: () => Promise<void>): void {
+  pi.registerCommand("agents", {
+    description: "Show the agents at work, their types (list), or one's transcript (its id or name)",
+    getArgumentCompletions: (prefix) =>
+      completions(["list", ...tree.records().map(({ id, name }) => name ?? id)], prefix),
+    async handler(args, ctx) {
+      const wanted = args.trim();
+      if (wanted && wanted !== "list") return showTranscript(tree, wanted, ctx);
+      const hasRun = tree.family.jobs.list().some(({ kind }) => kind === "agent");
+      if (!wanted && hasRun && ctx.mode === "tui") return showJobs();
+      return showReport(ctx, "Agents", catalogReport(tree));
+    },
+  });
+
+  pi.registerCommand("subagent", {
+    description: "Choose the default model of subagents: a model, inherit, status or clear",
+    getArgumentCompletions(prefix) {
+      const models = tree.family.mainContext()?.modelRegistry.getAvailable().map(fullName) ?? [];
+      return completions(["status", "inherit", "clear", "haiku", "sonnet", "opus", ...models], prefix);
+    },
+    handler: (args, ctx) => chooseDefault(tree, args.trim() || "status", ctx),
+  });
+}
+
+function catalogReport(tree: AgentTree): string {
+  const { catalog, family } = tree;
+  catalog.refresh();
+  const { definitions, findings } = catalog.all();
+  const short = (text: string): string => displayPath(text, family.project().cwd, family.host.paths.home);
+  const describe = ({ name, description, source, model, tools }: Definition): string => {
+    const granted = tools && `tools: ${tools.map((tool) => tool.name).join(", ") || "none"}`;
+    const facts = [short(source), model && `model: ${model}`, granted].filter(Boolean).join("; ");
+    return `${name} (${facts})\n  ${shorten(description, DESCRIPTION_LENGTH)}`;
+  };
+  const records = tree.records();
+  return [
+    ...(records.length > 0 ? [listAgents(tree, records)] : []),
+    definitions.map(describe).join("\n"),
+    ...findings.map(({ message, fix }) => `${message} ${fix}`),
+    "Add your own as Markdown files in .claude/agents/ or ~/.claude/agents/.",
+  ].join("\n\n");
+}
+
+async function showTranscript(tree: AgentTree, wanted: string, ctx: ExtensionContext): Promise<void> {
+  const record = findRecord(tree.records(), wanted);
+  if (!record) return tell(ctx, `There is no agent "${wanted}". Usage: /agents [list|<id>|<name>]`, "warning");
+  const entries = isSaved(record.file)
+    ? parseSessionEntries(readFileSync(record.file, "utf8"))
+    : (tree.unsaved.get(record.id)?.getEntries() ?? []);
+  const text = entries.map((entry) => (entry.type === "message" ? describeMessage(entry.message) : "")).join("");
+  return showReport(ctx, `${record.id}: ${record.description}`, text || "It has no saved conversation.");
+}
+
+async function chooseDefault(tree: AgentTree, choice: string, ctx: ExtensionContext): Promise<void> {
+  const { family } = tree;
+  if (choice !== "status") {
+    const found = choice === "clear" ? undefined : findModel(choice, ctx);
+    if (choice !== "clear" && !found) return tell(ctx, unknownModel(choice, ctx), "warning");
+    const { user } = ownSettingsFiles(family.host, family.project());
+    try {
+      await updateJsonFile(user, () => [{ path: defaultModel.key.split("."), value: found && choice }]);
+    } catch (error) {
+      return tell(ctx, `The choice could not be saved: ${errorMessage(error)}`, "error");
+    }
+    family.settings.reload();
+  }
+  const { text, isStale } = status(tree, ctx);
+  tell(ctx, text, isStale ? "warning" : "info");
+}
+
+function status({ family }: AgentTree, ctx: ExtensionContext): { text: string; isStale?: boolean } {
+  const own = `this session's model${ctx.model ? `, ${fullName(ctx.model)}` : ""}`;
+  const configured = configuredModel(family);
+  if (!configured) return { text: `Subagents use ${own}.` };
+  const { name, source } = configured;
+  const origin = `"${name}" from ${displayPath(source, family.project().cwd, family.host.paths.home)}`;
+  const model = findModel(name, ctx)?.model;
+  const alias = modelAlias(name);
+  if (model && (!alias || model.id.toLowerCase().includes(alias))) {
+    return { text: `Subagents use ${fullName(model)} (${origin}).` };
+  }
+  const why = model ? `${model.provider} has no such model` : "no connected provider has it";
+  return {
+    text: `${origin} is stale: ${why}. Subagents use ${own}. Choose another, or /subagent clear.`,
+    isStale: true,
+  };
+}

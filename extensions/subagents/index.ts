@@ -1,0 +1,98 @@
+import type { RunAgent } from "#core/agent";
+import type { Core } from "#core/core";
+import type { Guard } from "#core/pipeline";
+import { ANSWER_TOOL } from "./answer.ts";
+import { installChild } from "./child.ts";
+import { installCommands } from "./commands.ts";
+import { installMainAgent, type Modes } from "./main-agent.ts";
+import { canDelegate } from "./plan.ts";
+import { type KeepsTo, listsByName, restrict, withholds } from "./restrictions.ts";
+import { createRunAgent } from "./start.ts";
+import { agentTool, listAgentsTool, sendMessageTool, typeListing } from "./tools.ts";
+import type { AgentTree, Member } from "./tree.ts";
+
+export { createAgentTree } from "./tree.ts";
+
+const LISTING_BYTES = 6000;
+const DELEGATING_TOOLS = ["Agent", "SendMessage", "list_agents", "workflow"];
+
+export interface SubagentsNeeds {
+  readonly modes: Modes;
+  readonly keepsTo: KeepsTo;
+  /** Whether a rule takes this tool from every session. */
+  isDenied(tool: string): boolean;
+  /** Gives the keys to the jobs panel. */
+  showJobs(): Promise<void>;
+}
+
+export interface Subagents {
+  /** Starts a child of this session. */
+  readonly run: RunAgent;
+  /** Holds this session to its definition. */
+  readonly guard: Guard;
+  withholds(tool: string): boolean;
+  startsLoaded(tool: string): boolean;
+}
+
+/** Makes a session a member of the tree: it can delegate, and it keeps to its own definition. */
+export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNeeds): Subagents {
+  const { pi, tools, notices, host } = core;
+  const child = tree.childOf(core.profile);
+  const definition = child ? () => child.definition : installMainAgent(core, tree, needs.modes);
+  const member: Member = { core, child, definition };
+  if (child) installChild(core, tree, child);
+  else {
+    tree.main = member;
+    installCommands(core, tree, needs.showJobs);
+    pi.on("input", () => tree.catalog.refresh());
+  }
+  const mainLacks = child ? missingFromMain(tree) : () => false;
+
+  function isWithheld(tool: string): boolean {
+    if (tool === ANSWER_TOOL) return false;
+    if (DELEGATING_TOOLS.includes(tool) && !canDelegate(tree, member)) return true;
+    const own = definition();
+    return (own !== undefined && withholds(own, tool)) || mainLacks(tool);
+  }
+
+  tools.add(agentTool(tree, member));
+  tools.add(sendMessageTool(tree, member));
+  tools.add(listAgentsTool(tree, member));
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    member.prompt = systemPromptOptions;
+  });
+  notices.standing("agent-types", () =>
+    pi.getActiveTools().includes("Agent") && !isWithheld("Agent") && !needs.isDenied("Agent")
+      ? typeListing(tree, member, LISTING_BYTES)
+      : undefined,
+  );
+
+  return {
+    run: createRunAgent(tree, member),
+    guard(call) {
+      const own = definition();
+      return own && restrict(own, call, host.paths.home, needs.keepsTo);
+    },
+    withholds: isWithheld,
+    startsLoaded(tool) {
+      const own = definition();
+      return own !== undefined && listsByName(own, tool);
+    },
+  };
+}
+
+/** What `--tools` took from the main session, no child gets. What `--agent` took, it may: that is how one delegates. */
+function missingFromMain({ main }: AgentTree): (tool: string) => boolean {
+  const offered = new Set<string>();
+  return (tool) => {
+    // A server's tools can arrive at any time, so look again before saying no.
+    if (main && !offered.has(tool)) {
+      const [active, definition] = [main.core.pi.getActiveTools(), main.definition()];
+      for (const { name, exposure } of main.core.pi.getAllTools()) {
+        const isOn = exposure === "deferred" || active.includes(name) || (definition && withholds(definition, name));
+        if (isOn) offered.add(name);
+      }
+    }
+    return !offered.has(tool);
+  };
+}

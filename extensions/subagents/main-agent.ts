@@ -1,0 +1,51 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import type { PermissionMode } from "#core/host";
+import type { Definition } from "./definition.ts";
+import { firstUsable } from "./models.ts";
+import type { AgentTree } from "./tree.ts";
+
+export interface Modes {
+  mode(): PermissionMode;
+  setMode(mode: PermissionMode): void;
+}
+
+/** `--agent`: the main session takes a definition's prompt, tools, model and mode. Returns that definition. */
+export function installMainAgent(core: Core, tree: AgentTree, modes: Modes): () => Definition | undefined {
+  const { pi, host, session, family, notices } = core;
+  const { agent, model: chosenModel } = host.options;
+  let definition: Definition | undefined;
+  if (agent === undefined) return () => undefined;
+
+  function find(name: string, ctx: ExtensionContext): Definition {
+    try {
+      return tree.catalog.get(name);
+    } catch (error) {
+      if (ctx.mode === "tui") throw error;
+      family.warn(`--agent: ${errorMessage(error)}`);
+      return process.exit(1);
+    }
+  }
+
+  session.onStart(async (ctx) => {
+    definition = find(agent, ctx);
+    const { model: name, source, effort, permissionMode, problems = [] } = definition;
+    for (const problem of problems) tree.warnOnce(`${source}: ${problem}`);
+    // A conversation that has begun keeps the model that it was left with.
+    const isNew = !ctx.sessionManager.getBranch().some(({ type }) => type === "message");
+    if (isNew && !chosenModel && ctx.model) {
+      const choice = firstUsable([{ name, source }], ctx, tree.warnOnce);
+      if (choice.model !== ctx.model) await pi.setModel(choice.model);
+      const level = choice.effort ?? effort;
+      if (level) pi.setThinkingLevel(level);
+    }
+    const mode = permissionMode && tree.needs.stricterMode(modes.mode(), permissionMode);
+    if (mode && mode !== modes.mode()) modes.setMode(mode);
+  });
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    if (definition?.prompt) systemPromptOptions.customPrompt = definition.prompt.trim();
+  });
+  notices.standing("agent-skills", () => definition?.skills && tree.needs.preloadSkills?.(definition.skills));
+  return () => definition;
+}

@@ -1,0 +1,92 @@
+/** Builds a child's pi session. The two private members of pi that this takes are named here and nowhere else. */
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import type { Api, Model } from "@earendil-works/pi-ai";
+import {
+  type AgentSession,
+  type BuildSystemPromptOptions,
+  createAgentSession,
+  createExtensionRuntime,
+  DefaultResourceLoader,
+  type ExtensionContext,
+  type ExtensionFactory,
+  type ExtensionRuntime,
+  type LoadExtensionsResult,
+  type ModelRuntime,
+  type ResourceLoader,
+  type SessionManager,
+  SettingsManager,
+} from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+
+interface RegistryInside {
+  readonly runtime: ModelRuntime;
+}
+
+interface LoaderInside {
+  loadExtensionFactories(runtime: ExtensionRuntime): Promise<Omit<LoadExtensionsResult, "runtime">>;
+}
+
+export type PromptParts = Pick<
+  BuildSystemPromptOptions,
+  "customPrompt" | "appendSystemPrompt" | "contextFiles" | "skills" | "sections"
+>;
+
+export interface SessionSpec {
+  readonly cwd: string;
+  readonly model: Model<Api>;
+  readonly effort?: ThinkingLevel;
+  readonly store: SessionManager;
+  readonly prompt: PromptParts;
+  readonly factory: ExtensionFactory;
+}
+
+/** Shares the parent's providers, settings and trust, and looks for nothing on disk. Throws if onecode fails to load. */
+export async function openSession(parent: Core, ctx: ExtensionContext, spec: SessionSpec): Promise<AgentSession> {
+  const { cwd, model, effort, store, prompt, factory } = spec;
+  const agentDir = parent.host.paths.agent;
+  // A child never waits for a user, so there is no cache to keep warm.
+  const settings = { ...parent.pi.getSettings(), cacheWarming: "off" as const };
+  const settingsManager = SettingsManager.inMemory(settings, { projectTrusted: ctx.isProjectTrusted() });
+
+  // The public `reload` would search the disk for packages and skills again, for each child.
+  const extensionFactories = [{ name: "onecode", factory, hidden: true }];
+  const loader = new DefaultResourceLoader({ cwd, agentDir, settingsManager, extensionFactories });
+  const runtime = createExtensionRuntime();
+  const loaded = await (loader as unknown as LoaderInside).loadExtensionFactories(runtime);
+  if (loaded.errors[0]) throw new Error(`The agent could not be set up: ${loaded.errors[0].error}`);
+
+  const { session } = await createAgentSession({
+    cwd,
+    agentDir,
+    model,
+    thinkingLevel: effort,
+    modelRuntime: (ctx.modelRegistry as unknown as RegistryInside).runtime,
+    settingsManager,
+    sessionManager: store,
+    resourceLoader: fixedResources({ ...loaded, runtime }, prompt),
+  });
+  await session.bindExtensions({ onError: ({ error }) => parent.family.warn(`A step in a subagent failed: ${error}`) });
+  return session;
+}
+
+/** pi's `dispose` alone would tell no feature. */
+export async function closeSession(session: AgentSession): Promise<void> {
+  await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+  session.dispose();
+}
+
+function fixedResources(extensions: LoadExtensionsResult, prompt: PromptParts): ResourceLoader {
+  return {
+    getExtensions: () => extensions,
+    getSkills: () => ({ skills: prompt.skills ?? [], diagnostics: [] }),
+    getPrompts: () => ({ prompts: [], diagnostics: [] }),
+    getThemes: () => ({ themes: [], diagnostics: [] }),
+    getAgentsFiles: () => ({ agentsFiles: prompt.contextFiles ?? [] }),
+    getSystemPrompt: () => prompt.customPrompt,
+    getSystemPromptSource: () => undefined,
+    getAppendSystemPrompt: () => (prompt.appendSystemPrompt ? [prompt.appendSystemPrompt] : []),
+    getAppendSystemPromptSources: () => [],
+    extendResources: () => undefined,
+    reload: async () => undefined,
+  };
+}

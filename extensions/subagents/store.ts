@@ -1,0 +1,59 @@
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+
+const MAIN_ONLY_TOOL = "ask_user_question";
+const NOT_YOURS = "The result of this call goes to the original agent, not to this fork.";
+
+/** A new conversation, in `file` if there is one. A fork's begins as a copy of `inherited`. */
+export function createStore(cwd: string, file: string | undefined, inherited: SessionEntry[] = []): SessionManager {
+  const header = SessionManager.inMemory(cwd).getHeader();
+  const entries = [...(header ? [header] : []), ...inherited.map(withoutQuestionnaire)];
+  if (file) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""), { mode: 0o600 });
+  }
+  const store = file ? SessionManager.open(file, undefined, cwd) : SessionManager.inMemory(cwd, undefined, entries);
+  answerOpenCalls(store);
+  return store;
+}
+
+/** Goes on in `file`. That differs from `saved` in a copy of the main session, which must not write to the original's. */
+export function reopenStore(cwd: string, saved: string, file: string): SessionManager {
+  if (saved !== file) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    copyFileSync(saved, file);
+  }
+  return SessionManager.open(file, undefined, cwd);
+}
+
+export function isSaved(file: string | undefined): file is string {
+  return file !== undefined && existsSync(file);
+}
+
+/** Some providers are sent every tool that a conversation ever declared, so withdrawing it would not do. */
+function withoutQuestionnaire(entry: SessionEntry): SessionEntry {
+  if (entry.type !== "message" || entry.message.role !== "system") return entry;
+  const toolsAdded = entry.message.toolsAdded?.filter(({ name }) => name !== MAIN_ONLY_TOOL);
+  return { ...entry, message: { ...entry.message, toolsAdded } };
+}
+
+/** A fork is made in the middle of a batch of calls, and a provider wants a result for each. */
+function answerOpenCalls(store: SessionManager): void {
+  const messages = store.getBranch().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  const index = messages.findLastIndex(({ role }) => role === "assistant");
+  const reply = messages[index];
+  if (reply?.role !== "assistant" || reply.stopReason !== "toolUse") return;
+  const answered = messages.slice(index).flatMap((later) => (later.role === "toolResult" ? later.toolCallId : []));
+  for (const part of reply.content) {
+    if (part.type !== "toolCall" || answered.includes(part.id)) continue;
+    store.appendMessage({
+      role: "toolResult",
+      toolCallId: part.id,
+      toolName: part.name,
+      content: [{ type: "text", text: NOT_YOURS }],
+      isError: false,
+      timestamp: Date.now(),
+    });
+  }
+}

@@ -1,0 +1,319 @@
+import { describe, expect, test } from "vitest";
+import { call, calls, fail, hold, MODELS, say, setup, UNGATED, until } from "../support/index.ts";
+
+const agent = (prompt: string, more: object = {}) => call("Agent", { description: "Some work", prompt, ...more });
+const definition = (frontmatter: string, body = "You are special.") => `---\n${frontmatter}\n---\n${body}\n`;
+const load = (names: string) => call("tool_search", { query: `select:${names}` });
+const JSON_OUT = ["--output-format", "json"];
+const NO_RETRY = { retry: { enabled: false } };
+
+describe("in -p", () => {
+  test("calls in one reply run in parallel, in contexts of their own, and are counted once", async () => {
+    const usage = { input: 1000, output: 100 };
+    const t = await setup({
+      files: { "a.txt": "hello", "AGENTS.md": "House rule." },
+      script: [{ ...calls(agent("Task one"), agent("Task two")), usage }, say("Done.", { usage })],
+    });
+    const [first, second] = [hold(call("read", { path: "a.txt" }, { usage })), hold(say("Report two", { usage }))];
+    const one = t.model.route("Task one", [first, say("Report one", { usage })]);
+    t.model.route("Task two", [second]);
+    const running = t.print("Secret", { args: ["--output-format", "stream-json", "--max-budget-usd", "5"] });
+    await Promise.all([first.reached, second.reached]);
+    first.release();
+    second.release();
+    const { code, events, stderr } = await running;
+
+    expect([code, stderr]).toEqual([0, ""]);
+    expect(t.model.last.results.map(({ text }) => text.split("\n")[0])).toEqual(["Report one", "Report two"]);
+    expect(one.last.text).not.toContain("Secret");
+    expect(one.last.system + one.last.text).toContain("House rule.");
+    expect(events[0].agents).toEqual(["general-purpose", "explore", "plan", "fork"]);
+    expect(events.at(-1)).toMatchObject({ result: "Done.", usage: { input_tokens: 5000, output_tokens: 500 } });
+    const inside = events.filter((line) => line.parent_tool_use_id === t.model.last.results[0]?.id);
+    expect(inside.map(({ message }) => message.content[0].type)).toEqual(["tool_use", "tool_result", "text"]);
+    expect(events.findLast((line) => line.tool_use_result?.totalToolUseCount).tool_use_result).toMatchObject({
+      status: "completed",
+      totalTokens: 2200,
+    });
+  });
+
+  test("a definition sets the prompt, tools, model, mode and turns, and can only narrow", async () => {
+    const t = await setup({
+      args: ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+      files: {
+        ".claude/agents/deep/x.md": `\ufeff${definition("name: finder\ndescription: Use when: lost\ntools: Grep Glob\nmodel: haiku", "Finder.").replaceAll("\n", "\r\n")}`,
+        "~/.claude/agents/finder.md": definition("name: finder\ndescription: The user's"),
+        "~/.claude/agents/none.md": definition("name: none\ndescription: d\ntools: Nope, AskUserQuestion", "None."),
+        "~/.claude/agents/strict.md": definition("description: d\npermissionMode: default\nmaxTurns: 2", "Strict."),
+        "~/.claude/agents/loose.md": definition("description: d\npermissionMode: bypassPermissions", "Loose."),
+        "~/.claude/agents/git.md": definition(
+          "description: d\ntools: Bash(touch:*), Read\ndisallowedTools: Read",
+          "Git.",
+        ),
+      },
+      script: [
+        calls(
+          ...["Finder", "none", "strict", "loose", "git", "nope"].map((type) =>
+            agent("Go on", { subagent_type: type }),
+          ),
+        ),
+        say("Done."),
+      ],
+    });
+    const finder = t.model.route("Finder.", [say("Found")]);
+    const none = t.model.route("None.", [say("Nothing")]);
+    const strict = t.model.route("Strict.", [], call("write", { path: "s.txt", content: "" }, { text: "Trying" }));
+    t.model.route("Loose.", [call("write", { path: "../out.txt", content: "" }), say("Tried")]);
+    const git = t.model.route("Git.", [
+      calls(call("bash", { command: "touch a" }), call("bash", { command: "mkdir b" })),
+      say("Ok"),
+    ]);
+    const { events } = await t.print("Go", { args: JSON_OUT });
+
+    expect(t.model.requests[0]?.text).toContain("- finder: Use when: lost");
+    expect([finder.last.tools.sort(), finder.last.model]).toEqual([["find", "grep"], expect.stringContaining("haiku")]);
+    expect([none.last.tools, git.last.tools, strict.requests.length]).toEqual([[], ["bash"], 2]);
+    expect(["s.txt", "../out.txt", "a", "b"].filter(t.exists)).toEqual(["a"]);
+    expect(events[0].permission_denials).toHaveLength(3);
+    expect(t.model.last.results[2]).toMatchObject({ isError: true, text: expect.stringMatching(/2 turns.*Trying/s) });
+    expect(t.model.last.results[5]?.text).toMatch(/no agent type "nope".*finder/);
+  });
+
+  test("explore cannot write even with the gate lifted, and --tools binds children", async () => {
+    const t = await setup({
+      args: UNGATED,
+      script: [calls(agent("Look", { subagent_type: "Explore" }), agent("Labour")), say("Done.")],
+    });
+    const commands = ["echo hi > a", 'python3 -c \'open("a", "w")\'', "echo fine"];
+    const explore = t.model.route("Look", [
+      calls(...commands.map((command) => call("bash", { command })), call("write", { path: "a", content: "" })),
+      say("Seen"),
+    ]);
+    const worker = t.model.route("Labour", [say("Worked")]);
+    await t.print("Go", { args: ["--tools", "Agent,Bash,Write,Grep"] });
+    expect(explore.last.results.map(({ isError }) => isError)).toEqual([true, true, false, true]);
+    expect([t.exists("a"), explore.last.tools.sort()]).toEqual([false, ["bash", "grep"]]);
+    expect(worker.last.tools.sort()).toEqual(["Agent", "bash", "grep", "write"]);
+  });
+
+  test("the model is the call's, the definition's, the default or the parent's", async () => {
+    const t = await setup({
+      model: MODELS.openaiResponses,
+      env: { CLAUDE_CODE_SUBAGENT_MODEL: MODELS.gemini },
+      files: {
+        ".claude/agents/own.md": definition("description: d\nmodel: claude-sonnet-4-6"),
+        ".claude/agents/gone.md": definition("description: d\nmodel: retired-1"),
+      },
+    });
+    const asked = [
+      { subagent_type: "own", model: MODELS.openaiChat },
+      { subagent_type: "own" },
+      { subagent_type: "gone" },
+      { model: "haiku" },
+    ];
+    const children = asked.map((_, index) => t.model.route(`Task ${index}`, [say("Ok")]));
+    t.model.script(
+      calls(...asked.map((more, index) => agent(`Task ${index}`, more)), agent("x", { model: "nope" })),
+      say("Done."),
+    );
+    const { stderr } = await t.print("Go");
+    expect(children.map(({ last }) => last.model)).toEqual([
+      "openai/gpt-oss-120b",
+      "claude-sonnet-4-6",
+      "gemini-2.5-pro",
+      "gpt-5.4",
+    ]);
+    expect(stderr).toMatch(/"retired-1" from .*gone.md is passed over/);
+    expect(t.model.last.results[4]?.text).toContain('No connected provider has the model "nope"');
+  });
+
+  test("nesting stops at depth 2, does not deadlock a pool of one, and counts towards the total", async () => {
+    const t = await setup({
+      settings: { subagents: { maxConcurrent: 1, maxTotal: 4 } },
+      script: [calls(agent("Middle A"), agent("Middle B")), agent("One too many"), say("Done.")],
+    });
+    const usage = { input: 1_000_000, output: 0 };
+    for (const name of ["Middle A", "Middle B"]) t.model.route(name, [agent("Leaf"), say(name)]);
+    const leaf = t.model.route("Leaf", [], say("Leaf done", { usage }));
+    const { events } = await t.print("Go", { args: JSON_OUT });
+    expect(leaf.last.tools).not.toContain("Agent");
+    expect(t.model.last.results.map(({ isError }) => isError)).toEqual([false, false, true]);
+    expect(t.model.last.results[2]?.text).toContain("subagents.maxTotal");
+    expect(Math.floor(events[0].usage.input_tokens / usage.input)).toBe(2);
+  });
+
+  test("an agent that fails, stalls or overspends is a failure with its partial output, and resumes after a restart", async () => {
+    const t = await setup({
+      piSettings: NO_RETRY,
+      settings: { subagents: { idleTimeoutSeconds: 1.5, maxCostUsd: 0.1 } },
+      script: [calls(agent("Dies", { name: "ann" }), agent("Stalls")), agent("Spends"), agent("Refused"), say("Done.")],
+    });
+    const dies = t.model.route("Dies", [call("ls", {}, { text: "Half of it" }), fail(400), say("All of it")]);
+    t.model.route("Stalls", [say("So far", { end: "stall" })]);
+    t.model.route("Spends", [], call("ls", {}, { usage: { input: 50_000 } }));
+    await t.print("Go");
+    expect(t.model.last.results).toMatchObject(
+      [
+        /failed.*scripted 400.*Half of it.*SendMessage/s,
+        /failed.*no sign of life.*So far/s,
+        /failed.*maxCostUsd/,
+        /No agent was started/,
+      ].map((text) => ({ isError: true, text: expect.stringMatching(text) })),
+    );
+
+    t.model.script(
+      load("SendMessage,list_agents"),
+      call("list_agents"),
+      call("SendMessage", { to: "ann", message: "Again" }),
+      say("Done."),
+    );
+    await t.print("More", { args: ["--continue"] });
+    const [list, report] = t.model.last.results.slice(-2);
+    expect(list?.text).toMatch(/"ann" \(general-purpose: Some work\) failed/);
+    expect(report).toMatchObject({ isError: false, text: expect.stringContaining("All of it") });
+    expect(dies.last.text).toMatch(/Dies.*Half of it.*Again/s);
+    expect(dies.last.system).toBe(dies.requests[0]?.system);
+  });
+
+  test("--max-budget-usd stops the whole tree", async () => {
+    const t = await setup({ script: [agent("Spends"), say("Never")] });
+    const child = t.model.route("Spends", [], call("ls", {}, { usage: { input: 20_000 } }));
+    const { code, events } = await t.print("Go", { args: [...JSON_OUT, "--max-budget-usd", "0.1"] });
+    expect([code, events[0].subtype, child.requests.length]).toEqual([1, "error_max_budget_usd", 2]);
+  });
+
+  test("a fork extends its parent's request, also when nothing is saved", async () => {
+    const t = await setup({ script: [calls(agent("Branch off", { subagent_type: "fork", name: "f" }))] });
+    t.model.script(load("SendMessage"), call("SendMessage", { to: "f", message: "More" }), say("Done."));
+    const fork = t.model.route(({ text }) => text.includes("You are a fork"), [say("Forked"), say("Again")]);
+    await t.print("Secret", { args: ["--no-session-persistence"] });
+    const [parent, child] = [t.model.requests[0], fork.requests[0]];
+    expect([child?.body.system, child?.body.tools]).toEqual([parent?.body.system, parent?.body.tools]);
+    expect(child?.messages.slice(0, parent?.messages.length)).toEqual(parent?.messages);
+    expect(fork.last.text).toMatch(/Secret.*Branch off.*Forked.*More/s);
+    expect(t.sessions()).toEqual([]);
+  });
+
+  test("--agent and --agents", async () => {
+    const agents = {
+      boss: { description: "d", prompt: "You lead.", tools: ["Agent(hand)", "Read"], model: "opus" },
+      hand: { description: "Does things", prompt: "You work.", tools: "Bash, Edit" },
+    };
+    const t = await setup({ script: [calls(agent("x", { subagent_type: "hand" }), agent("x")), say("Done.")] });
+    const hand = t.model.route("You work.", [say("Worked")]);
+    await t.print("Go", { args: ["--agents", JSON.stringify(agents), "--agent=boss"] });
+    expect(t.model.last).toMatchObject({
+      system: expect.stringContaining("You lead."),
+      model: expect.stringContaining("opus"),
+    });
+    expect([t.model.last.tools.sort(), hand.last.tools.sort()]).toEqual([
+      ["Agent", "read"],
+      ["bash", "edit"],
+    ]);
+    expect(t.model.last.results[1]?.text).toContain('may not start a "general-purpose"');
+    expect(t.read("~/.onecode/agent/settings.json")).not.toContain("opus");
+
+    const [unknown, invalid] = await Promise.all([
+      t.print("Go", { args: ["--agent", "nope"] }),
+      t.print("Go", { args: ["--agents", '{"a":{}}'] }),
+    ]);
+    expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining('no agent type "nope"') });
+    expect(invalid).toMatchObject({ code: 2, stderr: expect.stringMatching(/--agents.*Agent "a"/) });
+  });
+});
+
+describe("with a user", () => {
+  test("a background agent takes messages, reports by notification, and is counted", async () => {
+    const t = await setup({
+      script: [
+        agent("Slow task", { name: "bob" }),
+        load("SendMessage"),
+        call("SendMessage", { to: "bob", message: "Also this" }),
+        say("Waiting."),
+        say("Heard."),
+      ],
+    });
+    const held = hold(say("First report"));
+    const child = t.model.route("Slow task", [held, say("Second report", { usage: { input: 50_000 } })]);
+    const rpc = t.rpc();
+    await rpc.prompt("Go");
+    expect(t.model.last.results[0]?.text).toMatch(/^Task agent-\w+ \(bob: Some work\) runs in the background/);
+    held.release();
+    expect((await t.model.request(4)).news).toMatch(/completed.*First report\s+Second report/s);
+    expect(child.last.news).toContain("Also this");
+    expect((await rpc.send("get_session_stats")).tokens.input).toBeGreaterThan(50_000);
+  });
+
+  test.each([MODELS.anthropic, MODELS.anthropicLatest])("no child gets ask_user_question on %s", async (model) => {
+    const waited = { run_in_background: false };
+    const t = await setup({
+      model,
+      files: { ".claude/agents/asker.md": definition("description: d\ntools: AskUserQuestion, ToolSearch") },
+      script: [
+        calls(agent("Try", { subagent_type: "asker", ...waited }), agent("Try", { subagent_type: "fork", ...waited })),
+        say("Done."),
+      ],
+    });
+    const steps = [load("ask_user_question"), call("ask_user_question", { questions: [] }), say("Could not")];
+    const children = ["You are special", "You are a fork"].map((mark) =>
+      t.model.route(({ system, text }) => (system + text).includes(mark), [...steps]),
+    );
+    await t.rpc().prompt("Go");
+    expect(t.model.last.tools).toContain("ask_user_question");
+    for (const { last } of children) {
+      expect(last.raw).not.toMatch(/"name":"ask_user_question","description"/);
+      expect(last.tools).not.toContain("ask_user_question");
+      expect(last.results.slice(-2)).toMatchObject([
+        { text: expect.stringContaining("No tool is") },
+        { isError: true },
+      ]);
+    }
+  });
+
+  test("/subagent saves a default and flags a stale one; /agents and the doctor name unusable files", async () => {
+    const t = await setup({
+      env: { CLAUDE_CODE_SUBAGENT_MODEL: "retired-1" },
+      files: {
+        ".claude/agents/README.md": "Notes",
+        ".claude/agents/a.md": definition("description: Mine\ntools: Raed\nmaxTurns: many"),
+      },
+    });
+    const rpc = t.rpc();
+    const answer = async (command: string) => {
+      await rpc.command(command);
+      return rpc.notifications().at(-1);
+    };
+    expect(await answer("/subagent")).toMatch(/"retired-1" from CLAUDE_CODE_SUBAGENT_MODEL is stale/);
+    expect(await answer("/subagent nope")).toContain("No connected provider");
+    expect(await answer(`/subagent ${MODELS.gemini}`)).toContain(`Subagents use ${MODELS.gemini}`);
+    expect(JSON.parse(t.read("~/.onecode/settings.json")).subagents).toEqual({ model: MODELS.gemini });
+    expect(await answer("/subagent inherit")).toContain(`Subagents use ${MODELS.anthropic}`);
+    expect(await answer("/subagent clear")).toContain("is stale");
+    expect(await answer("/agents")).toMatch(/a \(.claude\/agents\/a.md; tools: Raed\)\s+Mine.*README.md is not used/s);
+    const { stdout } = await t.run(["doctor"]);
+    for (const text of ["1 defined", "README.md", "maxTurns", "Raed"]) expect(stdout).toContain(text);
+  });
+
+  test("the terminal labels an approval, shows the tree and opens a transcript", async () => {
+    const t = await setup({ script: [agent("Outer task", { name: "carol" }), say("Started."), say("Heard.")] });
+    const held = hold(say("Inner report"));
+    t.model.route("Outer task", [call("bash", { command: "touch made" }), agent("Inner task"), say("Outer report")]);
+    t.model.route("Inner task", [held]);
+    const terminal = await t.terminal();
+    await terminal.submit("Go");
+    await terminal.waitFor(/carol.*touch made/s);
+    await terminal.press("enter");
+    await until(() => t.exists("made"));
+    await terminal.waitFor(/└.*general-purpose: Some work/);
+    await terminal.submit("/agents");
+    await terminal.waitFor("view");
+    await terminal.press("enter");
+    await terminal.waitFor("● bash(touch made)");
+    held.release();
+    await terminal.waitFor("Heard.");
+    await terminal.press("escape");
+    await terminal.press("escape");
+    await terminal.submit("/agents carol");
+    await terminal.waitFor(/└ Inner report.*Outer report/s);
+  });
+});
