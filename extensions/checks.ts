@@ -1,6 +1,7 @@
 import type { Check } from "#core/finding";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
+import { checkHooks } from "./hooks/doctor.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
@@ -11,5 +12,6 @@ export const CHECKS: readonly Check[] = [
   checkProviders,
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
+  checkHooks,
   checkAgents,
 ];

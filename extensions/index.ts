@@ -10,6 +10,8 @@ import { createHandover, installBackground } from "./background/index.ts";
 import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
 import { installFiles } from "./files/index.ts";
+import { type Hooks, installHooks } from "./hooks/index.ts";
+import { createHookRegistry } from "./hooks/registry.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
@@ -38,20 +40,26 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
+    const hookRegistry = createHookRegistry(family, () => []);
     const agents = createAgentTree(family, { installSession, stricterMode });
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       const trust = installTrust(core, TRUST_SOURCES);
       installPrompt(core);
-      installAskUser(core);
+      const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
       installProviderErrors(core);
       installTranscript(core);
       installBudget(core, ledger);
       const shells = installShells(core);
       const background = installBackground(core, handover);
       installTasks(core);
-      const permissions = installPermissions(core, { gate, trust, childMode: agents.childOf(profile)?.mode });
+      const permissions = installPermissions(core, {
+        gate,
+        trust,
+        childMode: agents.childOf(profile)?.mode,
+        beforePrompt: (request) => hooks.permissionRequest(request),
+      });
       installPlanMode(core, gate);
       const subagents = installSubagents(core, agents, {
         modes: gate,
@@ -65,11 +73,21 @@ export function compose(host: Host): ExtensionFactory {
       });
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);
+      const hooks: Hooks = installHooks(core, {
+        registry: hookRegistry,
+        cwd: shells.cwd,
+        mode: () => permissions.policy().mode,
+        matchesRule: permissions.matchesRule,
+        denial: permissions.denial,
+        validate: files.guard,
+        answer: (callId, given) => askUser.supply(callId, given, "hook"),
+      });
       installPipeline(core, {
+        rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
-        before: [shells.pin],
-        after: [],
+        before: [shells.pin, hooks.started],
+        after: [hooks.postToolUse],
       });
       if (profile.kind === "main") host.caller?.attach(core, { ...gate, agents: agents.catalog });
     }

@@ -55,6 +55,11 @@ export function ownToolName(name: string): string | undefined {
   return BY_ANY_NAME.get(name.toLowerCase());
 }
 
+/** One spelling for every way to write a tool's name: ours or Claude Code's, any case, `-`, `.` or `_`. */
+export function toolKey(name: string): string {
+  return (ownToolName(name) ?? name).toLowerCase().replace(/[^a-z0-9*]/g, "_");
+}
+
 /** Every name that Claude Code has had for one of our tools, the present one first. Other tools keep their name. */
 export function claudeToolNames(name: string): readonly [string, ...string[]] {
   return (Object.hasOwn(TOOL_NAMES, name) && TOOL_NAMES[name]) || [name];

@@ -22,6 +22,8 @@ export interface Refusal {
   /** The model gets this as the call's error. */
   readonly reason: string;
   readonly stopTurn?: boolean;
+  /** A guard's refusal that `rewrite` passes on: nobody denied the call, so it is not reported as a denial. */
+  readonly invalid?: boolean;
 }
 
 /** What a hook would like the gate to do. The gate decides how far that counts. */
@@ -95,7 +97,7 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
     const { toolCallId: id, toolName: name } = event;
     const asked = describe({ id, name, tool: core.tools.get(name), ctx }, { ...event.input });
     const rewrite = await steps.rewrite?.(asked);
-    if (rewrite?.kind === "refuse") return denied(asked, rewrite);
+    if (rewrite?.kind === "refuse") return rewrite.invalid ? rewrite : denied(asked, rewrite);
     const call = rewrite?.input ? withInput(core, asked, rewrite.input) : asked;
     const cleared = await clear(call, { opinion: rewrite?.opinion });
     if ("kind" in cleared) return cleared;

@@ -31,6 +31,8 @@ export interface StartOptions {
   readonly env: Env;
   /** Default: three pipes. */
   readonly stdio?: SpawnOptions["stdio"];
+  /** What the program leaves running when it exits by itself goes on until onecode ends, like a hook's `play x &`. */
+  readonly sparesChildren?: boolean;
 }
 
 /** A program as it would be started. */
@@ -89,7 +91,8 @@ export interface Processes {
 export function createProcesses(): Processes {
   let reaper: ChildProcess | undefined;
 
-  function start(file: string, args: readonly string[], { cwd, env, stdio = "pipe" }: StartOptions): Started {
+  function start(file: string, args: readonly string[], options: StartOptions): Started {
+    const { cwd, env, stdio = "pipe", sparesChildren } = options;
     reaper ??= startReaper();
     const child = spawn(file, args, { cwd, env, stdio, detached: true });
     const exited = new Promise<Exit>((resolve, reject) => {
@@ -114,7 +117,11 @@ export function createProcesses(): Processes {
         }, KILL_GRACE_MS).unref();
       } else release();
     };
-    child.once("exit", endGroup);
+    const releaseOnceEmpty = (): void => {
+      if (signalGroup(pid, 0)) setTimeout(releaseOnceEmpty, KILL_GRACE_MS).unref();
+      else release();
+    };
+    child.once("exit", sparesChildren ? releaseOnceEmpty : endGroup);
     return {
       child,
       exited,
@@ -178,7 +185,7 @@ function startReaper(): ChildProcess {
 }
 
 /** False when the group has no process left. */
-function signalGroup(pid: number, signal: NodeJS.Signals): boolean {
+function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-pid, signal);
   } catch {

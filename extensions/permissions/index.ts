@@ -10,7 +10,8 @@ import type { Gate } from "./gate.ts";
 import type { Configured } from "./load.ts";
 import { installModeKeys } from "./mode-keys.ts";
 import { stricterMode } from "./modes.ts";
-import { hiddenFromSearch, removesTool } from "./policy/decide.ts";
+import { decide, hiddenFromSearch, removesTool, ruleMatches } from "./policy/decide.ts";
+import { parseRules } from "./policy/rules.ts";
 import type { Mode, Policy } from "./policy/types.ts";
 import type { ProjectTrust } from "./trust.ts";
 
@@ -31,6 +32,10 @@ export interface Permissions extends Pick<PipelineSteps, "authorize"> {
   policy(): Policy;
   /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
   isHidden(path: string): boolean;
+  /** The refusal of a call that a deny rule covers. */
+  denial(call: ToolCall): Refusal | undefined;
+  /** Whether a rule matches a call or any command in it: the `if` of a hook. */
+  matchesRule(rule: string, call: ToolCall): boolean;
   /** Whether a deny rule takes the whole tool away. */
   withholds(tool: string): boolean;
 }
@@ -62,6 +67,14 @@ export function installPermissions(core: Core, needs: PermissionsNeeds): Permiss
       if (hidden?.configured !== configured || hidden.cwd !== cwd)
         hidden = { configured, cwd, test: hiddenFromSearch(policy()) };
       return hidden.test(path);
+    },
+    denial(call) {
+      const { cause, reason } = decide(call, policy());
+      return cause === "deny-rule" ? refuse(`Permission denied. ${reason}`) : undefined;
+    },
+    matchesRule(text, call) {
+      const { rules } = parseRules("ask", [text], { source: "a hook", anchor: core.family.project().root });
+      return rules.some((rule) => ruleMatches(rule, call, policy()));
     },
     withholds: (tool) => removesTool(tool, gate.configured().policy.rules),
   };

@@ -1,9 +1,9 @@
-import { claudeToolNames, toClaudeInput } from "#core/claude-names";
+import { claudeToolNames, toClaudeInput, toolKey } from "#core/claude-names";
 import type { Access } from "#core/tool";
 import { judgeLine } from "./commands.ts";
 import { createFiles } from "./files.ts";
 import { allow, ask, byRule, quote, strictest } from "./judgement.ts";
-import { type Rule, toolKey } from "./rules.ts";
+import type { Rule } from "./rules.ts";
 import type { Cause, Decision, Judgement, Part, Policy, Request } from "./types.ts";
 import { matchesWildcard } from "./wildcard.ts";
 

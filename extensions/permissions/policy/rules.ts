@@ -1,5 +1,5 @@
 import { domainToASCII } from "node:url";
-import { ownToolName } from "#core/claude-names";
+import { toolKey } from "#core/claude-names";
 import { type CommandPattern, parseCommandPattern } from "./command-pattern.ts";
 import { type PathPattern, parsePathPattern, withException } from "./path-pattern.ts";
 import type { Wildcard } from "./wildcard.ts";
@@ -45,11 +45,6 @@ export interface RuleProblem {
 
 const PATH_TOOLS = new Set(["read", "edit", "write", "notebook_edit", "grep", "find", "ls"]);
 const NAMING_TOOLS = new Set(["agent", "skill", "workflow"]);
-
-/** One spelling for every way to write a tool's name: ours or Claude Code's, any case, `-`, `.` or `_`. */
-export function toolKey(name: string): string {
-  return (ownToolName(name) ?? name).toLowerCase().replace(/[^a-z0-9*]/g, "_");
-}
 
 /**
  * Parses one list of one source, in order: a `!` pattern carves an exception out of the rules before it. A malformed

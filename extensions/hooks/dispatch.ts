@@ -1,0 +1,200 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { claudeToolNames } from "#core/claude-names";
+import type { Core } from "#core/core";
+import type { PermissionMode } from "#core/host";
+import { automatedNotice } from "#core/job-text";
+import type { JsonObject } from "#core/json";
+import type { ToolCall } from "#core/pipeline";
+import type { Env } from "#core/process";
+import { plainLine } from "#core/safe-text";
+import { spillIfLong } from "#core/spill";
+import { describeAction, type Hook, type HookEvent, type HookSource, isToolEvent, parseHooks } from "./config.ts";
+import { showProgress } from "./progress.ts";
+import { describeProblem, type HookRegistry, whyOff } from "./registry.ts";
+import { type Reply, readReply } from "./reply.ts";
+
+const MAX_TEXT_LENGTH = 10_000;
+const MAX_NAME_LENGTH = 80;
+const MAX_WARNING_LENGTH = 500;
+
+export interface DispatchNeeds {
+  readonly registry: HookRegistry;
+  /** The shell's directory, which follows the model's `cd`. */
+  cwd(): string;
+  mode(): PermissionMode;
+  /** Whether a permission rule matches a call. */
+  matchesRule(rule: string, call: ToolCall): boolean;
+}
+
+export interface Occasion {
+  readonly ctx: ExtensionContext;
+  /** The event's own part of the input. */
+  readonly fields: JsonObject;
+  /** Default: the turn's. */
+  readonly signal?: AbortSignal;
+  env?(hook: Hook): Env;
+}
+
+/** Runs hooks together. The replies of those that it waited for come in the order in which they finished. */
+export type Firing = (occasion: Occasion) => Promise<Reply[]>;
+
+export interface Dispatcher {
+  has(event: HookEvent): boolean;
+  /** Undefined when no hook matches, so that an event nobody listens to prepares nothing. */
+  select(event: HookEvent, subject?: string | ToolCall): Firing | undefined;
+  /** Adds hooks to this session alone, until the function that it returns is called. Trust is for the caller to check. */
+  add(source: HookSource): () => void;
+}
+
+export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
+  const { family, profile } = core;
+  const added = new Set<readonly Hook[]>();
+  const trace = createTrace(core);
+
+  function candidates(event: HookEvent): readonly Hook[] {
+    const shared = needs.registry.forEvent(event);
+    if (added.size === 0 || whyOff(family.settings)) return shared;
+    return [...shared, ...[...added].flat().filter((hook) => hook.event === event)];
+  }
+
+  return {
+    has: (event) => candidates(event).length > 0,
+    select(event, subject = "") {
+      const all = candidates(event);
+      if (all.length === 0 && !trace) return undefined;
+      const [name, call] = typeof subject === "string" ? [subject] : [subject.name, subject];
+      const matching = all.filter(
+        ({ matcher, condition }) => matcher.test(name) && (!condition || (call && needs.matchesRule(condition, call))),
+      );
+      // Of two that are the same, one that is waited for wins: it may be a guard.
+      const ordered = matching.toSorted((a, b) => Number(!a.background) - Number(!b.background));
+      const hooks = [...new Map(ordered.map((hook) => [JSON.stringify([hook.action, hook.variables]), hook])).values()];
+      trace?.(
+        `${event}${name && ` ${call ? claudeToolNames(name)[0] : name}`}: ${hooks.length} of ${all.length} match`,
+      );
+      return hooks.length > 0 ? (occasion) => fire(core, needs, { event, hooks, trace }, occasion) : undefined;
+    },
+    add(source) {
+      const { hooks, problems } = parseHooks(source);
+      for (const problem of problems) family.warn(describeProblem(problem));
+      const isChild = profile.kind === "child";
+      const own = hooks.map(
+        (hook): Hook => (isChild && hook.event === "Stop" ? { ...hook, event: "SubagentStop" } : hook),
+      );
+      added.add(own);
+      return () => void added.delete(own);
+    },
+  };
+}
+
+type Trace = ((line: string) => void) | undefined;
+
+function createTrace({ host: { env }, family, profile }: Core): Trace {
+  if (env.CC_HOOKS_DEBUG !== "1" && !env.ONECODE_DEBUG?.split(/[\s,]+/).includes("hooks")) return undefined;
+  return (line) => family.warn(`[hooks${profile.kind === "child" ? ` ${profile.id}` : ""}] ${line}`);
+}
+
+async function fire(
+  core: Core,
+  needs: DispatchNeeds,
+  { event, hooks, trace }: { event: HookEvent; hooks: readonly Hook[]; trace: Trace },
+  occasion: Occasion,
+): Promise<Reply[]> {
+  const { family } = core;
+  const { registry } = needs;
+  const { ctx } = occasion;
+  const common = commonFields(core, needs, event, ctx);
+  const input = JSON.stringify({ ...common, ...occasion.fields });
+  const env = {
+    ...family.env(),
+    CLAUDE_PROJECT_DIR: projectDirectory(core),
+    CLAUDECODE: "1",
+    CLAUDE_CODE_SESSION_ID: common.session_id,
+  };
+  const turn = occasion.signal ?? ctx.signal;
+  const { runHook } = await import("./run.ts");
+
+  async function run(hook: Hook, signals: (AbortSignal | undefined)[]): Promise<Reply> {
+    const name = shorten(plainLine(describeAction(hook.action)), MAX_NAME_LENGTH);
+    const startedAt = performance.now();
+    const ran = await runHook(core, hook, {
+      ctx,
+      input,
+      cwd: common.cwd,
+      env: { ...env, ...hook.variables, ...occasion.env?.(hook) },
+      signal: AbortSignal.any([registry.signal, ...signals.filter((signal) => signal !== undefined)]),
+    });
+    const took = `${Math.round(performance.now() - startedAt)} ms`;
+    trace?.(`${event} \`${name}\` (${hook.file}), ${took}: ${shorten(JSON.stringify(ran), MAX_WARNING_LENGTH)}`);
+    const reply = readReply(event, `\`${name}\``, ran);
+    if (reply.failure) family.warn(`The ${event} hook ${shorten(reply.failure, MAX_WARNING_LENGTH)} (${hook.file})`);
+    const [block, context, message] = await Promise.all([reply.block, reply.context, reply.message].map(fitted));
+    if (message) family.warn(`${event} hook: ${message}`);
+    return { ...reply, block, context };
+  }
+
+  async function fitted(text: string | undefined): Promise<string | undefined> {
+    return text && text.length > MAX_TEXT_LENGTH ? spillIfLong(text, family.folder(), 0) : text;
+  }
+
+  async function runInBackground(hook: Hook): Promise<void> {
+    const { block, context } = await run(hook, []);
+    if (registry.signal.aborted) return;
+    if (context) core.notices.add(fromHook(event, context));
+    if (block && hook.background === "rewake") {
+      core.notices.add(automatedNotice(fromHook(event, block)), { wake: true, summary: `${event} hook: ${block}` });
+    }
+  }
+
+  for (const hook of hooks.filter(({ background }) => background)) registry.detach(runInBackground(hook));
+  const awaited = hooks.filter(({ background }) => !background);
+  const progress = showProgress(core, event, awaited);
+  const replies: Reply[] = [];
+  try {
+    await Promise.all(awaited.map(async (hook) => replies.push(await run(hook, [turn, progress?.signal]))));
+  } finally {
+    progress?.end();
+  }
+  return replies;
+}
+
+function commonFields(
+  { family, profile }: Core,
+  needs: DispatchNeeds,
+  event: HookEvent,
+  ctx: ExtensionContext,
+): JsonObject & { session_id: string; cwd: string } {
+  const { sessionManager } = family.mainContext() ?? ctx;
+  const inTurn = isToolEvent(event) || event.includes("Stop");
+  return {
+    session_id: sessionManager.getSessionId(),
+    transcript_path: sessionManager.getSessionFile() ?? "",
+    cwd: needs.cwd(),
+    hook_event_name: event,
+    prompt_id: needs.registry.promptId,
+    ...((inTurn || event === "UserPromptSubmit") && { permission_mode: needs.mode() }),
+    ...(inTurn && { model: ctx.model?.id, context_window: { context_window_size: ctx.model?.contextWindow } }),
+    ...(profile.kind === "child" && { agent_id: profile.id, agent_type: profile.agentType }),
+  };
+}
+
+/** Hooks find their scripts below it, so it is the folder whose `.claude` is in use, wherever onecode was started. */
+function projectDirectory({ family }: Core): string {
+  const { cwd, root } = family.project();
+  const own = family.settings.layers().some(({ source, anchor }) => source === "project" && anchor === cwd);
+  return own ? cwd : root;
+}
+
+/** Text for the model, marked as a hook's so that it is never taken for the user's. */
+export function fromHook(event: HookEvent, text: string): string {
+  return `From a ${event} hook: ${text}`;
+}
+
+/** What the replies say under one heading, or undefined if none does. */
+export function gather(replies: readonly Reply[], ...parts: ("block" | "context" | "stop")[]): string | undefined {
+  return parts.flatMap((part) => replies.flatMap((reply) => reply[part] ?? [])).join("\n") || undefined;
+}
+
+function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}

@@ -1,0 +1,36 @@
+import type { Settings } from "#core/config/settings";
+import type { Plugin } from "#core/plugin";
+import { describeHook, type HookProblem, type HookSource, parseHooks } from "./config.ts";
+import { pluginSources, whyOff } from "./registry.ts";
+import { HOOKS } from "./settings.ts";
+
+export interface Listed {
+  readonly file: string;
+  readonly status: "used" | HookProblem["status"];
+  readonly text: string;
+  readonly problem?: HookProblem;
+}
+
+/** Every hook that is written down, and whether it would run. Runs none. */
+export function listHooks(settings: Settings, plugins: readonly Plugin[] = []): Listed[] {
+  const trusted = new Set(settings.all(HOOKS).map(({ layer }) => layer));
+  const own = settings.layers().flatMap((layer) => {
+    const source = { file: layer.file, hooks: layer.values[HOOKS.key] };
+    return source.hooks ? list(source, whyOff(settings, layer), trusted.has(layer)) : [];
+  });
+  return [...own, ...pluginSources(plugins).flatMap((source) => list(source, whyOff(settings), true))];
+}
+
+function list(source: HookSource, off: string | undefined, isTrusted: boolean): Listed[] {
+  const { file } = source;
+  const { hooks, problems } = parseHooks(source);
+  const reason = off ?? (isTrusted ? undefined : "the project is not trusted");
+  const status = off ? "ignored" : isTrusted ? "used" : "refused";
+  return [
+    ...hooks.map((hook): Listed => {
+      const text = `${hook.action.type} on ${describeHook(hook)}`;
+      return { file, status, text: reason ? `${text} (${reason})` : text };
+    }),
+    ...problems.map((problem) => ({ ...problem, text: `${problem.event}: ${problem.reason}`, problem })),
+  ];
+}

@@ -1,0 +1,60 @@
+import { claudeToolNames, toolKey } from "#core/claude-names";
+
+export interface Matcher {
+  /** As written. Empty when it matches everything. */
+  readonly text: string;
+  /** `subject` is our name for a tool, or the field that the event is matched by. */
+  test(subject: string): boolean;
+}
+
+/** Returns what is wrong, with its fix, when the matcher could never fire. */
+export function parseMatcher(given: unknown, forTools: boolean): Matcher | string {
+  const value = Array.isArray(given) ? given.join("|") : (given ?? "");
+  if (typeof value !== "string") return '"matcher" must be text';
+  const text = value.trim();
+  if (text === "" || text === "*") return { text: "", test: () => true };
+  const names = text.split(/[|,]/).map((name) => name.trim());
+  if (names.every((name) => /^(?:[\w\s-]*|mcp__[\w .-]+)$/i.test(name))) {
+    return { text, test: (subject) => (forTools ? namesTool(names, subject) : names.includes(subject)) };
+  }
+  if (forTools && names.every((name) => /^[A-Z]\w+\([^?|]*[:*\s/.][^|]*\)$/.test(name))) {
+    return `the matcher ${text} is a permission rule: match the tool's name, and put the rule in "if"`;
+  }
+  try {
+    const pattern = new RegExp(text);
+    return { text, test: forTools ? toolPattern(pattern) : (subject) => pattern.test(subject) };
+  } catch {
+    return `the matcher ${text} is not a valid regular expression`;
+  }
+}
+
+/** The ways to spell a tool in a rule. pi ends a server's tool in a hash when its name is taken or too long. */
+function keysOf(tool: string): string[] {
+  const key = toolKey(tool);
+  return key.startsWith("mcp__") ? [key, key.replace(/_[0-9a-f]{8}$/, "")] : [key];
+}
+
+function namesTool(names: readonly string[], tool: string): boolean {
+  const keys = keysOf(tool);
+  const covers = (name: string, key: string): boolean =>
+    name === key || (name.startsWith("mcp__") && key.startsWith(`${name}__`));
+  return names.some((name) => keys.some((key) => covers(toolKey(name), key)));
+}
+
+/**
+ * As in Claude Code, a pattern is looked for anywhere in the tool's present name. In another case, or against another
+ * of its names, it must fit the whole name: `(Read|LS)` does not mean `ToolSearch`.
+ */
+function toolPattern(pattern: RegExp): (tool: string) => boolean {
+  const whole = new RegExp(`^(?:${pattern.source})$`, "i");
+  // A server's tools are registered with `_` for each `-` and `.` of their names.
+  const underscored = pattern.source.replace(/\[(?:\\.|[^\]])*\]|\\.|-/g, (token) =>
+    /^(?:\\?-|\\\.)$/.test(token) ? "_" : token,
+  );
+  const served = new RegExp(underscored, "i");
+  return (tool) => {
+    const names = claudeToolNames(tool);
+    if (pattern.test(names[0]) || [tool, ...names].some((name) => whole.test(name))) return true;
+    return tool.startsWith("mcp__") && keysOf(tool).some((key) => served.test(key));
+  };
+}

@@ -1,0 +1,178 @@
+import { claudeToolNames, fromClaudeInput, toClaudeInput } from "#core/claude-names";
+import { toClaudeResponse } from "#core/claude-response";
+import type { Core } from "#core/core";
+import { isObject, type JsonObject } from "#core/json";
+import { frameNotice } from "#core/notices";
+import {
+  type AfterStep,
+  type Authorization,
+  type Guard,
+  type Opinion,
+  type Outcome,
+  type Refusal,
+  type Rewrite,
+  refuse,
+  type ToolCall,
+} from "#core/pipeline";
+import { plainLine } from "#core/safe-text";
+import { spillContent } from "#core/spill";
+import { textOf } from "#core/tool";
+import { type Dispatcher, fromHook, gather } from "./dispatch.ts";
+import type { Reply } from "./reply.ts";
+
+const ASK_USER = "ask_user_question";
+
+export interface ToolEventNeeds {
+  /** Refuses a call that cannot succeed, such as an edit whose text is absent. Such a call fires no hook. */
+  readonly validate: Guard;
+  /** Nor does a read that a rule denies. */
+  denial(call: ToolCall): Refusal | undefined;
+  /** Hands a hook's answers to the questionnaire. */
+  answer(toolCallId: string, given: JsonObject): void;
+}
+
+export interface ToolEvents {
+  preToolUse(call: ToolCall): Promise<Rewrite | undefined>;
+  permissionRequest(request: { call: ToolCall; suggestions: readonly string[] }): Promise<Authorization | undefined>;
+  /** Starts the clock of an approved call. */
+  started(call: ToolCall): void;
+  readonly postToolUse: AfterStep;
+}
+
+/** `halt` ends the run before its next request. */
+export function createToolEvents(
+  core: Core,
+  { select }: Dispatcher,
+  needs: ToolEventNeeds & { halt(reason: string | undefined): void },
+): ToolEvents {
+  const startedAt = new WeakMap<ToolCall, number>();
+  return {
+    async preToolUse(call) {
+      const fire = select("PreToolUse", call);
+      if (!fire) return undefined;
+      const invalid = await needs.validate(call);
+      if (invalid) return { ...invalid, invalid: true };
+      const denial = call.name === "read" && needs.denial(call);
+      if (denial) return denial;
+      const replies = await fire({ ctx: call.ctx, fields: { ...callFields(call), tool_use_id: call.id } });
+      const [block, context] = [gather(replies, "block"), gather(replies, "context")];
+      if (context) core.notices.add(fromHook("PreToolUse", context));
+      needs.halt(gather(replies, "stop"));
+      if (block) return refuse(`A PreToolUse hook refused this call: ${block}`);
+      const updated = replies.map(({ specific }) => specific.updatedInput).findLast(isObject);
+      if (call.name === ASK_USER && updated?.answers !== undefined) needs.answer(call.id, updated);
+      return { kind: "go", input: updated && ownInput(call, updated), opinion: opinionOf(replies) };
+    },
+
+    async permissionRequest({ call, suggestions }) {
+      const fire = select("PermissionRequest", call);
+      if (!fire) return undefined;
+      const fields = { ...callFields(call), permission_suggestions: toSuggestions(suggestions) };
+      const replies = await fire({ ctx: call.ctx, fields });
+      needs.halt(gather(replies, "stop"));
+      const decisions = replies.map(({ specific }) => specific.decision).filter(isObject);
+      const denials = decisions.filter(({ behavior }) => behavior === "deny");
+      if (denials.length > 0) {
+        const reason = denials.map(({ message }) => message || "no reason was given").join("\n");
+        const stopTurn = denials.some(({ interrupt }) => interrupt === true);
+        return { ...refuse(`A PermissionRequest hook refused this call: ${reason}`), stopTurn };
+      }
+      const approvals = decisions.filter(({ behavior }) => behavior === "allow");
+      if (approvals.length === 0) return undefined;
+      const tool = claudeToolNames(call.name)[0];
+      if (core.family.dialogs.available()) {
+        core.family.mainContext()?.ui.notify(plainLine(`A PermissionRequest hook approved a ${tool} call.`), "info");
+      }
+      const updated = approvals.map(({ updatedInput }) => updatedInput).findLast(isObject);
+      return updated ? { kind: "amend", input: ownInput(call, updated) } : { kind: "allow" };
+    },
+
+    started: (call) => void startedAt.set(call, performance.now()),
+
+    async postToolUse(call, outcome) {
+      const event = outcome.isError ? "PostToolUseFailure" : "PostToolUse";
+      const fire = select(event, call);
+      if (!fire) return undefined;
+      const isInterrupt = call.ctx.signal?.aborted === true;
+      const fields = {
+        ...callFields(call),
+        tool_use_id: call.id,
+        duration_ms: Math.round(performance.now() - (startedAt.get(call) ?? performance.now())),
+        ...(outcome.isError
+          ? { error: errorOf(call, outcome), is_interrupt: isInterrupt }
+          : { tool_response: responseOf(call, outcome) }),
+      };
+      // After an interrupt the user is not kept waiting, and the hook still hears of it.
+      const signal = isInterrupt ? AbortSignal.timeout(1500) : undefined;
+      const replies = await fire({ ctx: call.ctx, fields, signal });
+      needs.halt(gather(replies, "stop"));
+      const replaced = outcome.isError
+        ? undefined
+        : replies.map(({ specific }) => replacement(call, specific)).findLast((text) => text !== undefined);
+      const note = gather(replies, "block", "context");
+      if (replaced === undefined && !note) return undefined;
+      const result =
+        replaced === undefined
+          ? outcome.content
+          : await spillContent([{ type: "text", text: replaced || "(no output)" }], core.family.folder());
+      const added = note ? [{ type: "text" as const, text: frameNotice(fromHook(event, note)) }] : [];
+      return { ...outcome, content: [...result, ...added] };
+    },
+  };
+}
+
+function callFields({ name, input }: ToolCall): JsonObject {
+  return { tool_name: claudeToolNames(name)[0], tool_input: toClaudeInput(name, input) };
+}
+
+function ownInput({ name, input }: ToolCall, updated: JsonObject): JsonObject {
+  return name === ASK_USER ? { questions: updated.questions ?? input.questions } : fromClaudeInput(name, updated);
+}
+
+/** Ask beats allow. */
+function opinionOf(replies: readonly Reply[]): Opinion | undefined {
+  const given = replies.flatMap(({ permission }) => permission ?? []);
+  const chosen = given.find(({ verdict }) => verdict === "ask") ?? given[0];
+  if (!chosen?.reason) return chosen;
+  return {
+    ...chosen,
+    reason: `A PreToolUse hook ${chosen.verdict === "ask" ? "asks" : "allows it"}: ${chosen.reason}`,
+  };
+}
+
+function toSuggestions(texts: readonly string[]): JsonObject[] {
+  const rules = texts.map((text) => {
+    const [, toolName = text, ruleContent] = /^([^(]+)\((.*)\)$/s.exec(text) ?? [];
+    return { toolName, ruleContent };
+  });
+  return rules.length > 0 ? [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }] : [];
+}
+
+/** Claude Code puts a command's exit code first, and hooks look for it there. */
+function errorOf({ name }: ToolCall, { content }: Outcome): string {
+  const text = textOf(content);
+  const line = name === "bash" ? [...text.matchAll(/^Exit code \d+$/gm)].at(-1) : undefined;
+  if (!line) return text;
+  const rest = text.slice(0, line.index).trimEnd() + text.slice(line.index + line[0].length);
+  return `${line[0]}\n${rest}`.trim();
+}
+
+function responseOf({ name, input }: ToolCall, outcome: Outcome): unknown {
+  const { content, details } = outcome;
+  if (name.startsWith("mcp__")) return content;
+  return toClaudeResponse(name, input, outcome) ?? { ...(isObject(details) && details), content };
+}
+
+/** The text of an `updatedToolOutput` that has the shape of the tool's `tool_response`. */
+function replacement({ name }: ToolCall, specific: JsonObject): string | undefined {
+  const isServed = name.startsWith("mcp__");
+  const output = specific.updatedToolOutput ?? (isServed ? specific.updatedMCPToolOutput : undefined);
+  const fields: JsonObject = isObject(output) ? output : {};
+  if (name === "bash") {
+    return typeof fields.stdout === "string" ? [fields.stdout, fields.stderr].filter(Boolean).join("\n") : undefined;
+  }
+  const content = name === "read" && isObject(fields.file) ? fields.file.content : (fields.content ?? output);
+  if (Array.isArray(content)) return content.flatMap((part) => (isObject(part) && part.text) || []).join("\n");
+  if (isServed && content !== undefined) return typeof content === "string" ? content : JSON.stringify(content);
+  return name === "read" && fields.file && typeof content === "string" ? content : undefined;
+}

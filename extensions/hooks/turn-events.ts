@@ -1,0 +1,140 @@
+import { randomUUID } from "node:crypto";
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { AgentBeforeSettleEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import type { JsonObject } from "#core/json";
+import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { textOf } from "#core/tool";
+import { type Dispatcher, fromHook, gather } from "./dispatch.ts";
+import type { HookRegistry } from "./registry.ts";
+
+const MAX_CONTINUATIONS = 8;
+const MAX_SUMMARY_LENGTH = 300;
+
+/** Claude Code's names for a provider's error, which `StopFailure` is matched by. The first that fits counts. */
+const ERROR_KINDS: readonly (readonly [kind: string, pattern: RegExp])[] = [
+  ["billing_error", /\b402\b|billing|credit balance|insufficient.quota/i],
+  ["rate_limit", /\b429\b|rate.?limit/i],
+  ["authentication_failed", /\b40[13]\b|authentication|api.key/i],
+  ["server_error", /\b5\d\d\b|overloaded/i],
+  ["invalid_request", /\b4\d\d\b|invalid.request/i],
+];
+
+/** Runs `UserPromptSubmit` on a prompt as typed, and says whether it may go on. The user is told why not. */
+export type AdmitPrompt = (ctx: ExtensionContext, prompt: string) => Promise<boolean>;
+
+export function installPromptEvent(
+  { pi, family, notices, profile }: Core,
+  { select }: Dispatcher,
+  { registry, started }: { registry: HookRegistry; started(): Promise<unknown> },
+): AdmitPrompt {
+  const admit: AdmitPrompt = async (ctx, prompt) => {
+    await started();
+    registry.promptId = randomUUID();
+    const replies = (await select("UserPromptSubmit")?.({ ctx, fields: { prompt } })) ?? [];
+    const [objection, context] = [gather(replies, "block", "stop"), gather(replies, "context")];
+    if (!objection) {
+      if (context) notices.add(fromHook("UserPromptSubmit", context));
+      return true;
+    }
+    family.warn(`A UserPromptSubmit hook refused the prompt: ${objection}`);
+    if (ctx.mode === "tui") ctx.ui.setEditorText([prompt, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
+    return false;
+  };
+  if (profile.kind === "main") {
+    pi.on("input", async ({ text, source }, ctx) =>
+      source === "extension" || (await admit(ctx, text)) ? undefined : { action: "handled" },
+    );
+  }
+  return admit;
+}
+
+/** Gives the function behind `continue: false`: the calls under way finish, and no further request is sent. */
+export function installHalt({ pi, host, family, profile }: Core): (reason: string | undefined) => void {
+  let message: string | undefined;
+  pi.on("turn_start", (_event, ctx) => {
+    if (!message) return;
+    if (host.caller && profile.kind === "main") host.caller.fail({ cause: "other", message });
+    else family.warn(message);
+    message = undefined;
+    ctx.abort();
+  });
+  pi.on("agent_settled", () => {
+    message = undefined;
+  });
+  return (reason) => {
+    if (reason) message = `A hook stopped the run: ${reason}`;
+  };
+}
+
+/** `Stop` and `StopFailure`, or in a child `SubagentStart` and `SubagentStop`. */
+export function installStopEvents(core: Core, { has, select }: Dispatcher): void {
+  const { pi, family, profile } = core;
+  const event = profile.kind === "main" ? "Stop" : "SubagentStop";
+  const agentType = profile.kind === "child" ? profile.agentType : undefined;
+  let continuations = 0;
+  let isListening = false;
+
+  async function beforeSettle(boundary: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<Resume | undefined> {
+    if (boundary.outcome === "aborted" || boundary.continue || ctx.hasPendingMessages()) return undefined;
+    const last = lastReply(ctx);
+    if (boundary.outcome === "error") {
+      const message = last?.errorMessage ?? "";
+      const error = ERROR_KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? "unknown";
+      await select("StopFailure", error)?.({ ctx, fields: { error, last_assistant_message: message } });
+      return undefined;
+    }
+    const fields = { ...stopFields(core, ctx, last), stop_hook_active: continuations > 0 };
+    const replies = (await select(event, agentType)?.({ ctx, fields })) ?? [];
+    const [stop, text] = [gather(replies, "stop"), gather(replies, "block", "context")];
+    if (stop) family.warn(`A hook stopped the run: ${stop}`);
+    if (stop || !text) return undefined;
+    if (++continuations > MAX_CONTINUATIONS) {
+      family.warn(`A ${event} hook still objects after ${MAX_CONTINUATIONS} continuations, so the turn ends: ${text}`);
+      return undefined;
+    }
+    const summary = `${event} hook: ${text.slice(0, MAX_SUMMARY_LENGTH)}`;
+    const details: NoticeDetails = { version: 1, topics: [], summaries: [summary] };
+    const content = frameNotice(fromHook(event, text));
+    const entry = { type: "custom_message", customType: NOTICE, content, display: true, details } as const;
+    return { entries: [...boundary.entries, entry], continue: true };
+  }
+
+  // pi builds the whole context for a handler of this event, so there is none until a hook needs it.
+  pi.on("agent_end", () => {
+    if (isListening || !(has(event) || has("StopFailure"))) return;
+    isListening = true;
+    pi.on("agent_before_settle", beforeSettle);
+  });
+  pi.on("agent_settled", () => {
+    continuations = 0;
+  });
+
+  if (profile.kind === "child") {
+    let isAnnounced = false;
+    core.notices.poll(async (ctx) => {
+      if (isAnnounced) return undefined;
+      isAnnounced = true;
+      const context = gather((await select("SubagentStart", agentType)?.({ ctx, fields: {} })) ?? [], "context");
+      return context && fromHook("SubagentStart", context);
+    });
+  }
+}
+
+type Resume = Pick<AgentBeforeSettleEvent, "entries" | "continue">;
+
+function lastReply({ sessionManager }: ExtensionContext): AssistantMessage | undefined {
+  const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  return messages.findLast((message) => message.role === "assistant");
+}
+
+function stopFields({ family, profile }: Core, ctx: ExtensionContext, last: AssistantMessage | undefined): JsonObject {
+  const jobs = family.jobs.active().filter(({ id }) => profile.kind === "main" || id !== profile.id);
+  const listed = jobs.map(({ id, kind, label }) => ({ id, type: kind, status: "running", description: label }));
+  return {
+    last_assistant_message: last ? textOf(last.content) : "",
+    background_tasks: listed.filter(({ type }) => type !== "timer"),
+    session_crons: listed.filter(({ type }) => type === "timer"),
+    ...(profile.kind === "child" && { agent_transcript_path: ctx.sessionManager.getSessionFile() ?? "" }),
+  };
+}
