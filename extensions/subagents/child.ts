@@ -5,6 +5,8 @@ import { whyOverspent } from "./plan.ts";
 import type { AgentTree, Child } from "./tree.ts";
 
 const RATE_LIMITED = [429, 529];
+/** For providers that report no status, and for errors in the middle of a stream. */
+const SOUNDS_RATE_LIMITED = /\b[45]29\b|rate.?limit|too many requests|overloaded/i;
 
 /** What runs inside a child's session: its turn in the pool, its limits and its messages. */
 export function installChild(core: Core, tree: AgentTree, child: Child): void {
@@ -12,6 +14,7 @@ export function installChild(core: Core, tree: AgentTree, child: Child): void {
   const { job, slot, request, definition } = child;
   const { maxTurns = Number.POSITIVE_INFINITY } = definition;
   let replies = 0;
+  let hasSlowedDown = false;
 
   if (request.schema) installAnswer(core, child, request.schema);
   if (request.toolCallId) host.caller?.attachChild(core, request.toolCallId);
@@ -30,11 +33,15 @@ export function installChild(core: Core, tree: AgentTree, child: Child): void {
     if (child.failure || job.signal.aborted) ctx.abort();
   });
   pi.on("message_end", ({ message }) => {
-    if (message.role === "assistant" && message.stopReason !== "error") replies++;
+    if (message.role !== "assistant") return;
+    if (message.stopReason !== "error") {
+      replies++;
+      tree.pool.speedUp();
+    } else if (!hasSlowedDown && SOUNDS_RATE_LIMITED.test(message.errorMessage ?? "")) tree.pool.slowDown(undefined);
   });
   pi.on("after_provider_response", ({ status, headers }) => {
-    if (RATE_LIMITED.includes(status)) tree.pool.slowDown(requestedDelay(headers, Date.now()));
-    else if (status < 300) tree.pool.speedUp();
+    hasSlowedDown = RATE_LIMITED.includes(status);
+    if (hasSlowedDown) tree.pool.slowDown(requestedDelay(headers, Date.now()));
   });
   // It may be about to wait for a job that needs the place.
   pi.on("tool_execution_start", ({ toolName }) => void (toolName === "task_output" && slot.release()));

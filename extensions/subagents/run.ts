@@ -7,11 +7,8 @@ import { closeSession, openSession } from "./pi-session.ts";
 import type { Plan } from "./plan.ts";
 import childPrompt from "./prompts/child.md";
 import forkPrompt from "./prompts/fork.md";
-import type { AgentFacts, AgentTree, Child } from "./tree.ts";
+import type { AgentTree, Child } from "./tree.ts";
 import { watch } from "./watch.ts";
-
-/** How often a stop hook may send an agent back to work. */
-const MAX_CONTINUATIONS = 8;
 
 export interface RunSpec {
   readonly plan: Plan;
@@ -48,11 +45,10 @@ export async function runChild(tree: AgentTree, child: Child, spec: RunSpec): Pr
 }
 
 async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: string): Promise<Ended> {
-  const { id, signal } = child.job;
+  const { id } = child.job;
   const agentType = child.definition.name;
   const store = spec.openStore(cwd);
-  const facts: AgentFacts = { id, agentType, cwd, transcript: store.getSessionFile(), signal };
-  const opening = await openingMessage(tree, child, spec, facts);
+  const opening = await openingMessage(tree, child, spec, cwd);
   const session = await openSession(child.parent.core, spec.ctx, {
     cwd,
     store,
@@ -63,7 +59,7 @@ async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: stri
   });
   const unwatch = watch(tree, child, session);
   try {
-    return await converse(tree, child, session, facts, opening);
+    return await converse(child, session, opening);
   } finally {
     unwatch();
     // Its commands must be gone before its worktree is judged.
@@ -72,50 +68,37 @@ async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: stri
   }
 }
 
-async function openingMessage({ needs }: AgentTree, child: Child, spec: RunSpec, facts: AgentFacts): Promise<string> {
+async function openingMessage({ needs }: AgentTree, child: Child, spec: RunSpec, cwd: string): Promise<string> {
   const { plan, isResumed } = spec;
   const skills = isResumed ? [] : (plan.definition.skills ?? []);
   const context = [
     !isResumed && plan.inherited && `${forkPrompt}\n${childPrompt}`.trim(),
-    plan.isolation && `You work in a git worktree of your own, ${facts.cwd}. Use it in place of ${plan.cwd}.`,
+    plan.isolation && `You work in a git worktree of your own, ${cwd}. Use it in place of ${plan.cwd}.`,
     skills.length > 0 && (await needs.preloadSkills?.(skills)),
-    await needs.hooks?.start(facts),
   ].filter(Boolean);
   return context.length > 0 ? `${frameNotice(context.join("\n\n"))}\n\n${child.request.prompt}` : child.request.prompt;
 }
 
-/** Prompts until the agent has finished, with no message unread, its answer given and no hook objecting. */
-async function converse(
-  tree: AgentTree,
-  child: Child,
-  session: AgentSession,
-  facts: AgentFacts,
-  opening: string,
-): Promise<Ended> {
-  const earlierReports: string[] = [];
+/** Prompts until the agent has finished, with its answer given and no message unread. */
+async function converse(child: Child, session: AgentSession, opening: string): Promise<Ended> {
+  const reports: string[] = [];
   let misses = 0;
-  let continuations = 0;
-  for (let next = opening; ; ) {
-    facts.signal.throwIfAborted();
+  for (let next = opening; next; ) {
+    child.job.signal.throwIfAborted();
+    const said = child.texts.length;
     await session.prompt(next, { expandPromptTemplates: false, source: "extension" });
     const cutShort = whyCutShort(child, session);
     if (cutShort) return cutShort;
     if (child.request.schema && !child.answer) {
       if (++misses >= MAX_MISSES) return { status: "failed", ...NO_ANSWER };
       next = frameNotice(ANSWER_REMINDER);
-      continue;
-    }
-    const report = child.texts.at(-1) ?? "";
-    const objection = await tree.needs.hooks?.stop({ ...facts, report, isRepeat: continuations > 0 });
-    if (objection && continuations++ < MAX_CONTINUATIONS) next = frameNotice(objection);
-    else if (child.inbox?.length) {
-      earlierReports.push(report);
-      next = child.inbox.splice(0).join("\n\n");
     } else {
-      child.inbox = undefined;
-      return { status: "completed", ...child.answer, report: [...earlierReports, report].join("\n\n") };
+      reports.push(...child.texts.slice(said).slice(-1));
+      next = child.inbox?.splice(0).join("\n\n") ?? "";
     }
   }
+  child.inbox = undefined;
+  return { status: "completed", ...child.answer, report: reports.join("\n\n") };
 }
 
 function whyCutShort({ job, failure, answer }: Child, session: AgentSession): AgentEnding | undefined {

@@ -74,7 +74,7 @@ export function startAgent(
     outcome = await runChild(tree, child, { plan, ctx, name, isResumed, openStore });
     tree.running.delete(id);
     record(outcome.status);
-    return jobResult(outcome, address !== undefined);
+    return jobResult(outcome, address !== undefined && (isSaved(file) || isResumed || tree.unsaved.has(id)));
   }
 
   tree.totals.runs++;

@@ -12,23 +12,6 @@ import { createPool, type Pool, type Slot } from "./pool.ts";
 import { type AgentRecord, readRecords } from "./records.ts";
 import { DEFAULT_LIMITS, maxConcurrent } from "./settings.ts";
 
-/** What a hook learns about an agent. */
-export interface AgentFacts {
-  readonly id: string;
-  readonly agentType: string;
-  readonly cwd: string;
-  /** Its saved session, if it has one. */
-  readonly transcript?: string;
-  readonly signal: AbortSignal;
-}
-
-export interface AgentHooks {
-  /** Returns context for the agent. */
-  start(agent: AgentFacts): Promise<string | undefined>;
-  /** Returns why the agent must go on, if it must. `isRepeat` says that it has been made to already. */
-  stop(agent: AgentFacts & { readonly report: string; readonly isRepeat: boolean }): Promise<string | undefined>;
-}
-
 export interface TreeNeeds {
   /** Installs every feature in a child, as in the main session. */
   installSession(pi: ExtensionAPI, profile: Profile): void;
@@ -37,7 +20,6 @@ export interface TreeNeeds {
   readonly folders?: () => readonly AgentFolder[];
   /** The text of the skills that a definition lists, which the agent gets with its task. */
   readonly preloadSkills?: (names: readonly string[]) => string | undefined | Promise<string | undefined>;
-  readonly hooks?: AgentHooks;
   readonly isolate?: Isolate;
 }
 

@@ -14,8 +14,8 @@ interface Usage {
   readonly peakMb: number;
 }
 
-/** Each agent reads a file and reports. None is answered until all have asked, so all are in memory at once. */
-async function runAgents(workspace: Workspace, count: number): Promise<Usage> {
+/** Each agent reports, after a tool call or at once. None is answered until all have asked, so all are in memory at once. */
+async function runAgents(workspace: Workspace, count: number, usesTool: boolean): Promise<Usage> {
   const { model } = workspace;
   const allStarted = Promise.withResolvers<void>();
   let started = 0;
@@ -23,14 +23,26 @@ async function runAgents(workspace: Workspace, count: number): Promise<Usage> {
     if (results.length > 0) return say(results[0]?.isError ? "Failed" : "Read");
     if (++started === count) allStarted.resolve();
     await allStarted.promise;
-    return call("read", { path: "note.txt" });
+    return usesTool ? call("read", { path: "note.txt" }) : say("Read");
   });
   const delegation = call("Agent", { description: "Read", prompt: TASK });
   model.script(calls(...Array.from({ length: count }, () => delegation)), say("Finished."));
   const { code, stderr } = await workspace.print("Go");
   const reports = model.last.results.filter(({ text }) => text.startsWith("Read"));
-  if (code !== 0 || reports.length !== count) throw new Error(`${reports.length} of ${count} agents reported. ${stderr}`);
+  if (code !== 0 || stderr || reports.length !== count)
+    throw new Error(`${reports.length} of ${count} agents reported. ${stderr}`);
   return JSON.parse(workspace.read("~/usage.json"));
+}
+
+/** What each agent after the first adds. */
+async function perAgent(workspace: Workspace, usesTool: boolean): Promise<Usage> {
+  const rounds: { one: Usage; many: Usage }[] = [];
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+    rounds.push({ one: await runAgents(workspace, 1, usesTool), many: await runAgents(workspace, AGENTS, usesTool) });
+  }
+  const extra = (figure: keyof Usage): number =>
+    median(rounds.slice(WARM_UP_ROUNDS).map(({ one, many }) => (many[figure] - one[figure]) / (AGENTS - 1)));
+  return { cpuMs: extra("cpuMs"), peakMb: extra("peakMb") };
 }
 
 export const measure: Scenario = async () => {
@@ -40,18 +52,14 @@ export const measure: Scenario = async () => {
     files: { "note.txt": "A note.\n" },
     settings: { subagents: { maxConcurrent: AGENTS } },
   });
-  const rounds: { one: Usage; many: Usage }[] = [];
   try {
-    for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
-      rounds.push({ one: await runAgents(workspace, 1), many: await runAgents(workspace, AGENTS) });
-    }
+    const [plain, reading] = [await perAgent(workspace, false), await perAgent(workspace, true)];
+    return [
+      { label: `CPU time per extra agent, at ${AGENTS}`, unit: "ms", value: plain.cpuMs, budget: { value: 15 } },
+      { label: "the same with a read and a second request", unit: "ms", value: reading.cpuMs },
+      { label: "memory per extra agent, with the read", unit: "MB", value: reading.peakMb, budget: { value: 1.5 } },
+    ];
   } finally {
     await workspace.dispose();
   }
-  const perAgent = (figure: keyof Usage): number =>
-    median(rounds.slice(WARM_UP_ROUNDS).map(({ one, many }) => (many[figure] - one[figure]) / (AGENTS - 1)));
-  return [
-    { label: `CPU time per extra agent, at ${AGENTS}`, unit: "ms", value: perAgent("cpuMs"), budget: { value: 15 } },
-    { label: `memory per extra agent, at ${AGENTS}`, unit: "MB", value: perAgent("peakMb"), budget: { value: 1.5 } },
-  ];
 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { call, calls, fail, hold, MODELS, say, setup, UNGATED, until } from "../support/index.ts";
+import { call, calls, fail, hold, MODELS, type Step, say, setup, UNGATED, until } from "../support/index.ts";
 
 const agent = (prompt: string, more: object = {}) => call("Agent", { description: "Some work", prompt, ...more });
 const definition = (frontmatter: string, body = "You are special.") => `---\n${frontmatter}\n---\n${body}\n`;
@@ -175,6 +175,47 @@ describe("in -p", () => {
     expect(dies.last.system).toBe(dies.requests[0]?.system);
   });
 
+  test("a rate limit on one agent holds back the next", async () => {
+    const t = await setup({
+      piSettings: NO_RETRY,
+      settings: { subagents: { maxConcurrent: 1 } },
+      script: [calls(agent("Limited"), agent("Queued")), say("Done.")],
+    });
+    const times: number[] = [];
+    const noting = (step: Step) => () => {
+      times.push(Date.now());
+      return step;
+    };
+    t.model.route("Limited", [noting(fail(429))]);
+    t.model.route("Queued", [noting(say("Ok"))]);
+    await t.print("Go");
+    expect(t.model.last.results.map(({ isError }) => isError)).toEqual([true, false]);
+    expect((times[1] ?? 0) - (times[0] ?? 0)).toBeGreaterThan(950);
+  });
+
+  test("an agent that was killed with onecode is listed as interrupted, and resumes", async () => {
+    const t = await setup({ script: [agent("Long task", { name: "dan" })] });
+    const held = hold();
+    const child = t.model.route("Long task", [call("ls", {}, { text: "Step one" }), held, say("Finished")]);
+    const running = t.start(["-p", "Go"]);
+    void running.finish();
+    await held.reached;
+    running.kill("SIGKILL");
+    await running.exited;
+    t.model.script(
+      load("SendMessage"),
+      call("SendMessage", { to: "eve", message: "x" }),
+      call("SendMessage", { to: "dan", message: "On" }),
+      say("Done."),
+    );
+    await t.print("More", { args: ["--continue"] });
+    expect(t.model.last.results.slice(-2).map(({ text }) => text)).toEqual([
+      expect.stringMatching(/no agent "eve".*"dan".*interrupted/s),
+      expect.stringContaining("Finished"),
+    ]);
+    expect(child.last.text).toContain("Step one");
+  });
+
   test("--max-budget-usd stops the whole tree", async () => {
     const t = await setup({ script: [agent("Spends"), say("Never")] });
     const child = t.model.route("Spends", [], call("ls", {}, { usage: { input: 20_000 } }));
@@ -242,6 +283,25 @@ describe("with a user", () => {
     expect((await t.model.request(4)).news).toMatch(/completed.*First report\s+Second report/s);
     expect(child.last.news).toContain("Also this");
     expect((await rpc.send("get_session_stats")).tokens.input).toBeGreaterThan(50_000);
+  });
+
+  test("an interrupt stops a waited-for agent, its child and the queue", async () => {
+    const waited = { run_in_background: false };
+    const t = await setup({
+      settings: { subagents: { maxConcurrent: 1 } },
+      script: [calls(agent("Outer", waited), agent("Stuck", waited), agent("Stuck", waited)), say("Fine.")],
+    });
+    const held = hold();
+    t.model.route("Outer", [agent("Stuck")]);
+    const stuck = t.model.route("Stuck", [held]);
+    const rpc = t.rpc();
+    await rpc.send("prompt", { message: "Go" });
+    const request = await held.reached;
+    await rpc.send("abort");
+    await until(() => request.aborted);
+    await rpc.prompt("Next");
+    expect(t.model.last.results.map(({ text }) => /stopped after/.test(text))).toEqual([true, true, true]);
+    expect(stuck.requests).toHaveLength(1);
   });
 
   test.each([MODELS.anthropic, MODELS.anthropicLatest])("no child gets ask_user_question on %s", async (model) => {
