@@ -5,6 +5,7 @@ import { checkHooks } from "./hooks/doctor.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
+import { checkWorkflows } from "./workflows/doctor.ts";
 
 /** Every feature's doctor checks, in the order of the report. Only the doctor loads this file. */
 export const CHECKS: readonly Check[] = [
@@ -14,4 +15,5 @@ export const CHECKS: readonly Check[] = [
   checkPermissions(TRUST_SOURCES),
   checkHooks,
   checkAgents,
+  checkWorkflows,
 ];

@@ -9,6 +9,7 @@ import { installAskUser } from "./ask-user/index.ts";
 import { createHandover, installBackground } from "./background/index.ts";
 import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
+import { type EffortChoice, installEffort } from "./effort/index.ts";
 import { installFiles } from "./files/index.ts";
 import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
@@ -27,6 +28,8 @@ import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
 import { installTranscript } from "./transcript/index.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
+import { installWorkflows } from "./workflows/index.ts";
+import { createWorktrees, installWorktrees } from "./worktrees/index.ts";
 
 /**
  * onecode as one pi extension, and the only code that knows every feature. The nesting is the three scopes: what is
@@ -37,15 +40,18 @@ export function compose(host: Host): ExtensionFactory {
   const handover = createHandover();
   const approvals = createTrust(host);
   const gateMemory = createGateMemory();
+  const worktrees = createWorktrees(host);
+  const effort: EffortChoice = {};
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
     const hookRegistry = createHookRegistry(family, () => []);
-    const agents = createAgentTree(family, { installSession, stricterMode });
+    const agents = createAgentTree(family, { installSession, stricterMode, isolate: worktrees.isolate });
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       const trust = installTrust(core, TRUST_SOURCES);
+      const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
       installPrompt(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
       installProviderErrors(core);
@@ -82,9 +88,17 @@ export function compose(host: Host): ExtensionFactory {
         validate: files.guard,
         answer: (callId, given) => askUser.supply(callId, given, "hook"),
       });
+      installEffort(core, effort);
+      installWorkflows(core, {
+        runAgent: subagents.run,
+        typeName: subagents.typeName,
+        authorizeAccess: permissions.authorizeAccess,
+        plugins: () => [],
+        isUltracode: () => effort.ultracode === true,
+      });
       installPipeline(core, {
         rewrite: hooks.preToolUse,
-        guards: [toolSearch.guard, subagents.guard, files.guard, shells.guard],
+        guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
         before: [shells.pin, hooks.started],
         after: [hooks.postToolUse],

@@ -171,6 +171,11 @@ const SESSION_FLAGS: readonly Flag[] = [
     help: "Where sessions are kept",
     read: (sessionDir) => ({ sessionDir, piArgs: ["--session-dir", sessionDir] }),
   },
+  {
+    usage: "-w, --worktree [name]",
+    help: "Work in a git worktree under .claude/worktrees/",
+    read: (name) => ({ worktree: name || true }),
+  },
   pi("-n, --name <name>", "Name the session"),
   {
     usage: "--export <file>",
@@ -226,7 +231,6 @@ export const REFUSED_FLAGS: readonly string[] = `
   --on-question
   --plugin-dir
   --strict-mcp-config
-  --worktree -w
   --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
   --debug-file --desktop --disable-slash-commands --environment --exclude-dynamic-system-prompt-sections --file
   --forward-subagent-text --from-pr --ide --include-hook-events --max-thinking-tokens --no-chrome --permission-prompts

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { ownToolName } from "#core/claude-names";
 import { type Host, isOneShot } from "#core/host";
 import { loadCatalog, modelAlias, resolveAlias } from "#core/models";
+import { checkWorktreeFlag } from "../../extensions/worktrees/index.ts";
 import type { Arguments } from "./arguments.ts";
 import { usageError, warn } from "./exit.ts";
 import { preparePi, runPi } from "./pi.ts";
@@ -13,6 +14,9 @@ import { prepareState } from "./state.ts";
 
 /** Runs a session: in the terminal, for an RPC host, or for a script. */
 export async function launch(given: Host, args: Arguments): Promise<void> {
+  await checkWorktreeFlag(given).catch(({ message }: Error) => {
+    throw usageError(`--worktree: ${message}`);
+  });
   const needsSessions = Boolean(args.continue || args.resume || args.session);
   const host = await prepareState(given, { needsSessions });
   preparePi(host);

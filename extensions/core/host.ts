@@ -43,6 +43,8 @@ export interface CliOptions {
   /** True for pi's `--approve`, false for `--no-approve`. */
   readonly trustProject?: boolean;
   readonly maxBudgetUsd?: number;
+  /** `--worktree`: its name, or true for a random one. */
+  readonly worktree?: string | true;
   /** `--model`, as given. */
   readonly model?: string;
   /** `--agent`: the type of agent that the main session is. */

@@ -8,7 +8,7 @@ import { installMainAgent, type Modes } from "./main-agent.ts";
 import { canDelegate } from "./plan.ts";
 import { type KeepsTo, listsByName, restrict, withholds } from "./restrictions.ts";
 import { createRunAgent } from "./start.ts";
-import { agentTool, listAgentsTool, sendMessageTool, typeListing } from "./tools.ts";
+import { agentTool, listAgentsTool, sendMessageTool, typeListing, typeName } from "./tools.ts";
 import type { AgentTree, Member } from "./tree.ts";
 
 export { createAgentTree } from "./tree.ts";
@@ -28,6 +28,8 @@ export interface SubagentsNeeds {
 export interface Subagents {
   /** Starts a child of this session. */
   readonly run: RunAgent;
+  /** The name under which rules know a type, however it is spelled. */
+  typeName(asked: string): string;
   /** Holds this session to its definition. */
   readonly guard: Guard;
   withholds(tool: string): boolean;
@@ -69,6 +71,7 @@ export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNe
 
   return {
     run: createRunAgent(tree, member),
+    typeName: (asked) => typeName(tree, asked),
     guard(call) {
       const own = definition();
       return own && restrict(own, call, host.paths.home, needs.keepsTo);

@@ -59,7 +59,7 @@ export function agentTool(tree: AgentTree, member: Member): Tool<typeof agentPar
 }
 
 /** Rules judge the type's own name, however the call spells it. */
-function typeName({ catalog }: AgentTree, written: string): string {
+export function typeName({ catalog }: AgentTree, written: string): string {
   return (
     catalog.all().definitions.find(({ name }) => plainName(name) === plainName(written))?.name ?? plainName(written)
   );

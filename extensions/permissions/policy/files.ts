@@ -40,7 +40,10 @@ export function createFiles(policy: Policy, tool: string, blanket?: Rule): Files
 
   function restriction(use: Use, place: Place): Rule | undefined {
     if (restrictions[use].length === 0) return undefined;
-    const covers = matches([...new Set([place.written, ...place.targets])], place);
+    const spellings = [place.written, ...place.targets];
+    // What is kept from the main checkout's file is kept from a worktree's copy of it.
+    const originals = spellings.map((path) => path.replace(/\/\.claude\/worktrees\/[^/]+/, ""));
+    const covers = matches([...new Set([...spellings, ...originals])], place);
     return restrictions[use].find(covers);
   }
 

@@ -1,0 +1,57 @@
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { tell } from "#ui/report";
+import { EFFORTS, type Effort, ULTRACODE } from "./levels.ts";
+
+/** What `/effort` chose. It lasts for the process, through `/clear`, and is never saved as a default. */
+export interface EffortChoice {
+  level?: ThinkingLevel;
+  ultracode?: boolean;
+}
+
+export function installEffort({ pi, profile, session }: Core, choice: EffortChoice): void {
+  if (profile.kind === "child") return;
+  const current = (): Effort => (choice.ultracode ? ULTRACODE : pi.getThinkingLevel());
+
+  function choose(ctx: ExtensionContext, effort: Effort): void {
+    choice.ultracode = effort === ULTRACODE;
+    pi.setThinkingLevel(effort === ULTRACODE ? "xhigh" : effort);
+    choice.level = pi.getThinkingLevel();
+    showStatus(ctx);
+    if (choice.ultracode)
+      tell(ctx, `Effort for this run: ultracode (thinking ${choice.level}, and workflows for large tasks).`);
+    else if (choice.level === effort) tell(ctx, `Effort for this run: ${effort}.`);
+    else tell(ctx, `Effort for this run: ${choice.level}, the nearest to ${effort} that this model has.`);
+  }
+
+  function showStatus(ctx: ExtensionContext): void {
+    ctx.ui.setStatus("onecode:effort", choice.ultracode ? ULTRACODE : undefined);
+  }
+
+  session.onStart((ctx, { reason }) => {
+    if (choice.level && reason === "new") pi.setThinkingLevel(choice.level);
+    if (choice.ultracode) showStatus(ctx);
+  });
+  pi.on("session_shutdown", () => {
+    choice.level &&= pi.getThinkingLevel();
+  });
+
+  pi.registerCommand("effort", {
+    description: "Set how hard the model thinks, for this run",
+    getArgumentCompletions: (prefix) =>
+      EFFORTS.filter((effort) => effort.startsWith(prefix)).map((value) => ({ value, label: value })),
+    async handler(args, ctx) {
+      const word = args.trim().toLowerCase();
+      const named = EFFORTS.find((effort) => effort === word);
+      const offered: Effort[] = [...(ctx.model ? getSupportedThinkingLevels(ctx.model) : ["off" as const]), ULTRACODE];
+      if (named) return choose(ctx, named);
+      if (word) return tell(ctx, `There is no effort "${args.trim()}". Choose from ${offered.join(", ")}.`, "error");
+      if (ctx.mode !== "tui") return tell(ctx, `Effort: ${current()}. Choose from ${offered.join(", ")}.`);
+      const { pickEffort } = await import("./slider.ts");
+      const picked = await pickEffort(ctx.ui, offered, current());
+      if (picked) choose(ctx, picked);
+    },
+  });
+}

@@ -1,0 +1,7 @@
+import type { Check } from "#core/finding";
+
+export const checkWorkflows: Check = async ({ host, project }) => {
+  const { loadLibrary, workflowFolders } = await import("./library.ts");
+  const { saved, findings } = loadLibrary(workflowFolders(host, project, []));
+  return { section: "Workflows", rows: saved.map(({ name, file }) => [name, file]), findings };
+};

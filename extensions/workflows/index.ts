@@ -1,0 +1,59 @@
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { tell } from "#ui/report";
+import { watchForInterruptions } from "./interrupted.ts";
+import type { RunNeeds, Runs } from "./runs.ts";
+import { workflowTool } from "./tool.ts";
+
+/** The word by itself, and not as part of a path, a flag or a file's name. */
+const KEYWORD = /(?<![\w/.-])ultracode(?![\w/-]|\.\w)/i;
+const FOR_THIS_PROMPT =
+  "The user wrote ultracode: do this task with the workflow tool, unless they are only talking about the word.";
+const TURNED_ON =
+  "The user has turned ultracode on: do every substantial task with the workflow tool, and have agents check each other's results. Answer small things directly.";
+const TURNED_OFF = "The user has turned ultracode off: use the workflow tool only when asked.";
+const ACTIONS = ["list", "stop", "log", "save"];
+
+export interface WorkflowNeeds extends RunNeeds {
+  isUltracode(): boolean;
+}
+
+/** Only the main session runs workflows. */
+export function installWorkflows(core: Core, needs: WorkflowNeeds): void {
+  const { pi } = core;
+  if (core.profile.kind === "child") return;
+  let loaded: Promise<Runs> | undefined;
+  const runs = (): Promise<Runs> => {
+    loaded ??= import("./runs.ts").then(({ createRuns }) => createRuns(core, needs));
+    return loaded;
+  };
+
+  core.tools.add(workflowTool(core, { runs, started: watchForInterruptions(core) }));
+  announceUltracode(core, needs.isUltracode);
+  pi.registerCommand("workflows", {
+    description: "Watch, stop and save workflow runs",
+    getArgumentCompletions: (prefix) =>
+      ACTIONS.filter((action) => action.startsWith(prefix)).map((value) => ({ value, label: value })),
+    async handler(args, ctx) {
+      const { runCommand } = await import("./command.ts");
+      await runCommand(core, await runs(), ctx, args).catch((error) => tell(ctx, errorMessage(error), "error"));
+    },
+  });
+}
+
+function announceUltracode({ pi, notices }: Core, isOn: () => boolean): void {
+  const isOffered = (): boolean => pi.getActiveTools().includes("workflow");
+  let stated = false;
+  pi.on("input", ({ text, source }) => {
+    if (source !== "extension" && KEYWORD.test(text) && isOffered()) notices.add(FOR_THIS_PROMPT);
+  });
+  notices.standing("ultracode", () => {
+    stated = isOn();
+    return stated ? TURNED_ON : undefined;
+  });
+  notices.poll(() => {
+    if (stated === isOn()) return undefined;
+    stated = isOn();
+    return stated ? TURNED_ON : TURNED_OFF;
+  });
+}

@@ -1,0 +1,86 @@
+import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
+import type { Isolate } from "#core/agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { type Host, isOneShot } from "#core/host";
+import { type Guard, refuse } from "#core/pipeline";
+import { type Checkouts, createCheckouts, findOrigin, isPresent } from "./checkouts.ts";
+import { trespass } from "./guard.ts";
+import { createIsolation } from "./isolation.ts";
+import { checkName, type Worktree, worktreeAt } from "./location.ts";
+import { createStay, type Stay } from "./stay.ts";
+import { enterTool, exitTool, whereabouts } from "./tools.ts";
+
+/** The process scope of worktrees. */
+export interface Worktrees {
+  readonly checkouts: Checkouts;
+  readonly isolate: Isolate;
+  /** Where the last main session was when it ended, so that `/clear` does not fall back into the main checkout. */
+  left?: Worktree;
+}
+
+export function createWorktrees(host: Host): Worktrees {
+  const checkouts = createCheckouts(host);
+  return { checkouts, isolate: createIsolation(checkouts) };
+}
+
+/** Throws, before anything has started, if `--worktree` cannot be honoured. */
+export async function checkWorktreeFlag(host: Host): Promise<void> {
+  const { worktree } = host.options;
+  if (typeof worktree === "string") checkName(worktree);
+  if (worktree) await findOrigin(host, host.cwd);
+}
+
+export function installWorktrees(core: Core, worktrees: Worktrees, isPlanning: () => boolean): { guard: Guard } {
+  const { host, family, session } = core;
+  if (core.profile.kind === "main") {
+    const stay = createStay(core);
+    const parts = { checkouts: worktrees.checkouts, stay, isPlanning };
+    core.tools.add(enterTool(core, parts));
+    core.tools.add(exitTool(core, parts));
+    followSession(core, worktrees, stay);
+  }
+
+  return {
+    guard({ accesses }) {
+      const worktree = session.cwd() === family.project().cwd ? undefined : worktreeAt(session.cwd());
+      if (!worktree) return undefined;
+      const bounds = { worktree, home: host.paths.home, exempt: [host.paths.state, host.paths.claude] };
+      const problem = accesses.map((access) => trespass(access, bounds)).find(Boolean);
+      return problem === undefined ? undefined : refuse(problem);
+    },
+  };
+}
+
+function followSession({ pi, host, family, session, notices }: Core, worktrees: Worktrees, stay: Stay): void {
+  session.onStart(async (ctx, { reason }) => {
+    stay.restore(ctx);
+    const { left } = worktrees;
+    if (reason === "new" && left && isPresent(left)) stay.move(ctx, left);
+    const asked = reason === "startup" ? host.options.worktree : undefined;
+    if (!asked || (asked === true && stay.current())) return;
+    try {
+      const worktree = await worktrees.checkouts.open(ctx.cwd, asked === true ? undefined : asked);
+      if (stay.current() && stay.current()?.path !== worktree.path) notices.add(whereabouts(worktree));
+      stay.move(ctx, worktree);
+    } catch (error) {
+      if (!isOneShot(host)) throw error;
+      family.warn(errorMessage(error));
+      process.exit(1);
+    }
+  });
+  pi.on("session_tree", (_event, ctx) => stay.restore(ctx));
+  pi.on("session_shutdown", () => {
+    worktrees.left = stay.current();
+  });
+  notices.standing("worktree", () => {
+    const worktree = stay.current();
+    return worktree && whereabouts(worktree);
+  });
+  pi.on("user_bash", () => {
+    const worktree = stay.current();
+    if (!worktree) return undefined;
+    const local = createLocalBashOperations({ shellPath: pi.getSettings().shellPath });
+    return { operations: { exec: (command, _cwd, options) => local.exec(command, worktree.path, options) } };
+  });
+}
