@@ -5,6 +5,7 @@ import { checkHooks } from "./hooks/doctor.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
+import { checkWebSearch } from "./web/doctor.ts";
 import { checkWorkflows } from "./workflows/doctor.ts";
 
 /** Every feature's doctor checks, in the order of the report. Only the doctor loads this file. */
@@ -16,4 +17,5 @@ export const CHECKS: readonly Check[] = [
   checkHooks,
   checkAgents,
   checkWorkflows,
+  checkWebSearch,
 ];

@@ -28,6 +28,7 @@ import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
 import { installTranscript } from "./transcript/index.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
+import { createWebMemory, installWeb } from "./web/index.ts";
 import { installWorkflows } from "./workflows/index.ts";
 import { createWorktrees, installWorktrees } from "./worktrees/index.ts";
 
@@ -42,6 +43,7 @@ export function compose(host: Host): ExtensionFactory {
   const gateMemory = createGateMemory();
   const worktrees = createWorktrees(host);
   const effort: EffortChoice = {};
+  const webMemory = createWebMemory();
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
@@ -73,8 +75,9 @@ export function compose(host: Host): ExtensionFactory {
         isDenied: permissions.withholds,
         showJobs: background.showJobs,
       });
+      const web = installWeb(core, webMemory);
       const toolSearch = installToolSearch(core, {
-        isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
+        isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool) || web.withholds(tool),
         startsLoaded: subagents.startsLoaded,
       });
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });

@@ -10,7 +10,12 @@ import { matchesWildcard } from "./wildcard.ts";
 /** The asks that stand only for want of a rule. */
 const ORDINARY: ReadonlySet<Cause> = new Set(["no-rule", "outside-directories", "unanalysable"]);
 /** A bare deny or ask rule for the tool on the right also holds for those on the left. */
-const ALSO_RESTRICTED_BY: Readonly<Record<string, string>> = { write: "edit", notebook_edit: "edit", monitor: "bash" };
+const ALSO_RESTRICTED_BY: Readonly<Record<string, string>> = {
+  write: "edit",
+  notebook_edit: "edit",
+  monitor: "bash",
+  url_context: "web_fetch",
+};
 const MAX_TOOL_NAME = 64;
 
 /** Judges a call under every mode. It changes nothing, and reads the disk only to follow links and globs. */

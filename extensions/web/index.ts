@@ -1,0 +1,103 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import type { Core } from "#core/core";
+import { type Access, textResult } from "#core/tool";
+import { deadline } from "./failure.ts";
+import { createPageCache, type PageCache } from "./fetch/cache.ts";
+import { dialectOf } from "./search/route.ts";
+import type { SearchMemory } from "./search/run.ts";
+import { webUrl } from "./urls.ts";
+
+const URL_CONTEXT_SECONDS = 120;
+
+/** What every session of the process shares. */
+export interface WebMemory extends SearchMemory {
+  readonly pages: PageCache;
+}
+
+export interface Web {
+  /** Whether the session's model cannot have this tool. */
+  withholds(tool: string): boolean;
+}
+
+export function createWebMemory(): WebMemory {
+  return { pages: createPageCache(), warnedOfKeyless: false, braveQueue: Promise.resolve() };
+}
+
+export function installWeb(core: Core, memory: WebMemory): Web {
+  let model: ExtensionContext["model"];
+  core.session.onStart((ctx) => {
+    model = ctx.model;
+  });
+  core.pi.on("model_select", (event) => {
+    model = event.model;
+  });
+  addFetch(core, memory.pages);
+  addSearch(core, memory);
+  addUrlContext(core);
+  return { withholds: (tool) => tool === "url_context" && dialectOf(model) !== "gemini" };
+}
+
+function addFetch(core: Core, cache: PageCache): void {
+  core.tools.add({
+    name: "web_fetch",
+    label: "Fetch",
+    deferred: true,
+    description:
+      "Fetch a URL: web pages as Markdown, PDFs as text, images, and JSON or source as is. Sends no cookies and runs no JavaScript. A long page comes in parts.",
+    parameters: Type.Object({
+      url: Type.String(),
+      prompt: Type.Optional(Type.String({ description: "Get a small model's answer to this in place of the page" })),
+      offset: Type.Optional(Type.Integer({ minimum: 0, description: "Characters to skip" })),
+    }),
+    normalize: (input) => ({ ...input, url: webUrl(input.url).href }),
+    access: ({ url }) => [{ kind: "url", url }],
+    subject: ({ url }) => url,
+    async execute(_id, input, signal, _onUpdate, ctx) {
+      const { runFetch } = await import("./fetch/run.ts");
+      return runFetch(input, { core, ctx, cache, signal });
+    },
+  });
+}
+
+function addSearch(core: Core, memory: SearchMemory): void {
+  core.tools.add({
+    name: "web_search",
+    label: "Web Search",
+    deferred: true,
+    description: "Search the web, for titles, URLs and snippets. Read a result with web_fetch.",
+    parameters: Type.Object({
+      query: Type.String({ pattern: "\\S", maxLength: 400 }),
+      allowed_domains: Type.Optional(Type.Array(Type.String(), { description: "Only these, with subdomains" })),
+      blocked_domains: Type.Optional(Type.Array(Type.String())),
+    }),
+    access: () => [{ kind: "opaque" }],
+    subject: ({ query }) => query,
+    async execute(_id, input, signal, _onUpdate, ctx) {
+      const { runSearch } = await import("./search/run.ts");
+      return runSearch(input, { core, ctx, memory, signal });
+    },
+  });
+}
+
+function addUrlContext(core: Core): void {
+  core.tools.add({
+    name: "url_context",
+    label: "Read URLs",
+    deferred: true,
+    description: "Have Gemini retrieve public web pages, PDFs or images and answer a question about them together.",
+    parameters: Type.Object({
+      urls: Type.Array(Type.String(), { minItems: 1, maxItems: 20 }),
+      prompt: Type.String({ description: "The question" }),
+    }),
+    normalize: (input) => ({ ...input, urls: input.urls.map((url) => webUrl(url).href) }),
+    // Gemini also retrieves what the question links to.
+    access: ({ urls, prompt }) =>
+      [...urls, ...(prompt.match(/https?:\/\/[^\s"'<>)]+/gi) ?? [])].map((url): Access => ({ kind: "url", url })),
+    subject: ({ urls }) => (Array.isArray(urls) ? urls.join(", ") : undefined),
+    async execute(_id, { urls, prompt }, signal, _onUpdate, ctx) {
+      const { askAboutUrls } = await import("./search/url-context.ts");
+      return textResult(await askAboutUrls(urls, prompt, { core, ctx, signal: deadline(signal, URL_CONTEXT_SECONDS) }));
+    },
+  });
+}
