@@ -2,6 +2,7 @@ import type { Check } from "#core/finding";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
 import { checkHooks } from "./hooks/doctor.ts";
+import { checkLanguageServers } from "./lsp/doctor.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
@@ -17,5 +18,6 @@ export const CHECKS: readonly Check[] = [
   checkHooks,
   checkAgents,
   checkWorkflows,
+  checkLanguageServers(() => []),
   checkWebSearch,
 ];

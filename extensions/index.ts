@@ -13,6 +13,8 @@ import { type EffortChoice, installEffort } from "./effort/index.ts";
 import { installFiles } from "./files/index.ts";
 import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
+import { installLsp } from "./lsp/index.ts";
+import { createLanguageServers } from "./lsp/pool.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
@@ -47,6 +49,7 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
+    const languageServers = createLanguageServers(family, () => []);
     const hookRegistry = createHookRegistry(family, () => []);
     const agents = createAgentTree(family, { installSession, stricterMode, isolate: worktrees.isolate });
 
@@ -82,6 +85,7 @@ export function compose(host: Host): ExtensionFactory {
       });
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);
+      const lsp = installLsp(core, { servers: languageServers, isHidden: permissions.isHidden });
       const hooks: Hooks = installHooks(core, {
         registry: hookRegistry,
         cwd: shells.cwd,
@@ -103,7 +107,7 @@ export function compose(host: Host): ExtensionFactory {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
-        before: [shells.pin, hooks.started],
+        before: [shells.pin, lsp.touch, hooks.started],
         after: [hooks.postToolUse],
       });
       if (profile.kind === "main") host.caller?.attach(core, { ...gate, agents: agents.catalog });

@@ -2,7 +2,14 @@ import { ENV } from "#core/config/env";
 import { piResources } from "#core/config/pi-resources";
 import { settingsSource, type TrustSource } from "#core/config/trust";
 import { hookTrust } from "./hooks/settings.ts";
+import { languageServerTrust } from "./lsp/availability.ts";
 import { permissionTrust } from "./permissions/settings.ts";
 
 /** Everything that a project's files can switch on, in the order of the trust dialog. The doctor reads it too. */
-export const TRUST_SOURCES: readonly TrustSource[] = [permissionTrust, settingsSource(ENV), hookTrust, piResources];
+export const TRUST_SOURCES: readonly TrustSource[] = [
+  permissionTrust,
+  settingsSource(ENV),
+  hookTrust,
+  languageServerTrust,
+  piResources,
+];

@@ -71,6 +71,7 @@ function cleanEnv(root: string): Env {
     PI_OFFLINE: "1",
     ONECODE_DIALOG_GRACE_MS: "0",
     ONECODE_NO_NODE_DOWNLOAD: "1",
+    ONECODE_NO_LSP: "1",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_AUTHOR_NAME: "Test",
     GIT_AUTHOR_EMAIL: "test@example.invalid",
