@@ -119,6 +119,8 @@ export class JobPanel implements Component, Focusable {
   }
 
   private renderResting(width: number): string[] {
+    // A dialog or a command's panel has taken the editor's place, and needs the rows.
+    if (!focusedEditor(this.host.tui)) return [];
     const rows = jobTree(this.current());
     const room = Math.max(1, Math.min(MAX_RESTING_ROWS, Math.floor(this.host.tui.terminal.rows / 6)));
     const shown = rows.length > room ? jobTree(this.host.family.jobs.active()).slice(0, room) : rows;

@@ -17,7 +17,9 @@ export function installEffort({ pi, profile, session }: Core, choice: EffortChoi
 
   function choose(ctx: ExtensionContext, effort: Effort): void {
     choice.ultracode = effort === ULTRACODE;
-    pi.setThinkingLevel(effort === ULTRACODE ? "xhigh" : effort);
+    // pi would round a missing xhigh up to max.
+    const deep = levelsOf(ctx).includes("xhigh") ? "xhigh" : "high";
+    pi.setThinkingLevel(effort === ULTRACODE ? deep : effort);
     choice.level = pi.getThinkingLevel();
     showStatus(ctx);
     if (choice.ultracode)
@@ -45,7 +47,7 @@ export function installEffort({ pi, profile, session }: Core, choice: EffortChoi
     async handler(args, ctx) {
       const word = args.trim().toLowerCase();
       const named = EFFORTS.find((effort) => effort === word);
-      const offered: Effort[] = [...(ctx.model ? getSupportedThinkingLevels(ctx.model) : ["off" as const]), ULTRACODE];
+      const offered: Effort[] = [...levelsOf(ctx), ULTRACODE];
       if (named) return choose(ctx, named);
       if (word) return tell(ctx, `There is no effort "${args.trim()}". Choose from ${offered.join(", ")}.`, "error");
       if (ctx.mode !== "tui") return tell(ctx, `Effort: ${current()}. Choose from ${offered.join(", ")}.`);
@@ -54,4 +56,8 @@ export function installEffort({ pi, profile, session }: Core, choice: EffortChoi
       if (picked) choose(ctx, picked);
     },
   });
+}
+
+function levelsOf({ model }: ExtensionContext): ThinkingLevel[] {
+  return model ? getSupportedThinkingLevels(model) : ["off"];
 }

@@ -7,6 +7,7 @@ import { THINKING_LEVELS } from "#core/models";
 import { plainLine } from "#core/safe-text";
 import { check } from "#core/schema";
 import type { FinishedLine, Journal } from "./journal.ts";
+import { createSweeper } from "./memory.ts";
 import { type Call, isSpent, type Progress } from "./progress.ts";
 import { createReplay } from "./replay.ts";
 import type { Answer } from "./sandbox.ts";
@@ -58,6 +59,7 @@ export function createCalls(parts: CallParts): Calls {
   const { progress, job, changed } = parts;
   const replay = createReplay(parts.finished);
   const running = new Map<Call, { readonly stop: AbortController; readonly done: Promise<void> }>();
+  const sweep = createSweeper();
   let isCutShort = false;
 
   function spend(call: Call, tokens: number): void {
@@ -125,6 +127,7 @@ export function createCalls(parts: CallParts): Calls {
           if (outcome.status === "completed")
             record(parts, { type: "agent", request, place, value, tokens: call.tokens, kept: call.kept });
           running.delete(call);
+          sweep();
           changed();
           answer({ value, spent: progress.spent });
         });

@@ -108,12 +108,11 @@ interface Attempt extends Omit<CallParts, "job" | "changed"> {
 
 async function attempt({ host, family }: Core, job: JobRun, parts: Attempt): Promise<JobResult> {
   const { progress, args } = parts;
-  let phase: string | undefined;
   let pending: NodeJS.Timeout | undefined;
   const changed = (): void => {
     pending ??= setTimeout(() => {
       pending = undefined;
-      job.report({ activity: [phase, tally(progress.calls)].filter(Boolean).join(": ") });
+      job.report({ activity: [progress.calls.at(-1)?.phase, tally(progress.calls)].filter(Boolean).join(": ") });
     }, REPORT_MS);
   };
   const calls = createCalls({ ...parts, job, changed });
@@ -131,10 +130,7 @@ async function attempt({ host, family }: Core, job: JobRun, parts: Attempt): Pro
       waiting: calls.replayNext,
       load: (name) => findSaved(parts.library(), name).body,
       note(kind, text) {
-        if (kind === "phase") {
-          phase = text;
-          progress.phases.add(text);
-        }
+        if (kind === "phase") progress.phases.add(text);
         job.log.append(kind === "phase" ? `Phase: ${text}\n` : `${text}\n`);
         changed();
       },

@@ -188,6 +188,8 @@ test.each([
   await terminal.waitFor(/workflow demo/);
   terminal.submit("/workflows");
   await terminal.waitFor(/Find 1 of 2 agents done\n +✓ quick.*\n +● slow.*\nCheck/);
+  expect(terminal.screen()).toContain("esc close");
+  expect(terminal.screen()).not.toContain("● workflow");
   await terminal.press("l");
   await terminal.waitFor("Phase: Find\nHello log\nquick: completed");
   await terminal.press("s");
