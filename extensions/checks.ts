@@ -3,6 +3,8 @@ import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
 import { checkHooks } from "./hooks/doctor.ts";
 import { checkLanguageServers } from "./lsp/doctor.ts";
+import { checkMcp } from "./mcp/doctor.ts";
+import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
@@ -17,6 +19,7 @@ export const CHECKS: readonly Check[] = [
   checkPermissions(TRUST_SOURCES),
   checkHooks,
   checkAgents,
+  checkMcp(MCP_SUPPLIERS),
   checkWorkflows,
   checkLanguageServers(() => []),
   checkWebSearch,

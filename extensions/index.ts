@@ -15,6 +15,9 @@ import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
 import { installLsp } from "./lsp/index.ts";
 import { createLanguageServers } from "./lsp/pool.ts";
+import { installMcp } from "./mcp/index.ts";
+import { createServers } from "./mcp/servers.ts";
+import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
@@ -49,6 +52,7 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
+    const mcpServers = createServers(family, MCP_SUPPLIERS);
     const languageServers = createLanguageServers(family, () => []);
     const hookRegistry = createHookRegistry(family, () => []);
     const agents = createAgentTree(family, { installSession, stricterMode, isolate: worktrees.isolate });
@@ -79,6 +83,7 @@ export function compose(host: Host): ExtensionFactory {
         showJobs: background.showJobs,
       });
       const web = installWeb(core, webMemory);
+      const mcp = installMcp(core, mcpServers, { isWithheld: permissions.withholds, review: trust.review });
       const toolSearch = installToolSearch(core, {
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool) || web.withholds(tool),
         startsLoaded: subagents.startsLoaded,
@@ -107,10 +112,11 @@ export function compose(host: Host): ExtensionFactory {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
-        before: [shells.pin, lsp.touch, hooks.started],
+        before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started],
         after: [hooks.postToolUse],
       });
-      if (profile.kind === "main") host.caller?.attach(core, { ...gate, agents: agents.catalog });
+      if (profile.kind === "main")
+        host.caller?.attach(core, { ...gate, agents: agents.catalog, mcpServers: mcp.statuses });
     }
 
     installSession(mainPi, { kind: "main" });

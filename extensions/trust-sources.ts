@@ -3,6 +3,7 @@ import { piResources } from "#core/config/pi-resources";
 import { settingsSource, type TrustSource } from "#core/config/trust";
 import { hookTrust } from "./hooks/settings.ts";
 import { languageServerTrust } from "./lsp/availability.ts";
+import { mcpTrust } from "./mcp/config/approval.ts";
 import { permissionTrust } from "./permissions/settings.ts";
 
 /** Everything that a project's files can switch on, in the order of the trust dialog. The doctor reads it too. */
@@ -11,5 +12,6 @@ export const TRUST_SOURCES: readonly TrustSource[] = [
   settingsSource(ENV),
   hookTrust,
   languageServerTrust,
+  mcpTrust,
   piResources,
 ];

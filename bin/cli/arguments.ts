@@ -23,7 +23,6 @@ interface LaunchOptions {
   /** Approvals and questions go to the program on stdin. */
   readonly promptsOverStdio?: boolean;
   readonly provider?: string;
-  readonly tools?: readonly string[];
   readonly noTools?: boolean;
   readonly continue?: boolean;
   /** True asks for the picker. */

@@ -5,6 +5,7 @@ import { PERMISSION_MODES, SETTING_SOURCES } from "#core/host";
 import { THINKING_LEVELS } from "#core/models";
 import { parseAgentsFlag } from "../../extensions/subagents/definition.ts";
 import { type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
+import { MCP_FLAGS } from "./mcp-flags.ts";
 
 export const PERMISSION_FLAGS: readonly Flag[] = [
   {
@@ -201,7 +202,7 @@ const RESOURCE_FLAGS: readonly Flag[] = [
   pi("--no-builtin-tools", "Turn off pi's own tools", "-nbt"),
   pi("-e, --extension <path>", "Load a pi extension"),
   pi("--no-extensions", "Do not look for pi extensions; onecode's own always load", "-ne"),
-  pi("--no-mcp", "Connect no MCP servers"),
+  ...MCP_FLAGS,
   pi("--skill <path>", "Load a skill"),
   pi("--no-skills", "Do not look for skills", "-ns"),
   pi("--prompt-template <path>", "Load a prompt template"),
@@ -227,10 +228,8 @@ export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
 /** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
 export const REFUSED_FLAGS: readonly string[] = `
   --fallback-model
-  --mcp-config
   --on-question
   --plugin-dir
-  --strict-mcp-config
   --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
   --debug-file --desktop --disable-slash-commands --environment --exclude-dynamic-system-prompt-sections --file
   --forward-subagent-text --from-pr --ide --include-hook-events --max-thinking-tokens --no-chrome --permission-prompts

@@ -59,7 +59,7 @@ export async function runPi(
     return onecode(pi);
   };
   preparePi(host);
-  // Ours replaces pi's tool_search, which pi warns about at every start unless its own is gone.
-  const noToolSearch = { name: "tool-search", builtin: true, hidden: true, factory() {} };
-  await main([...args], { extensionFactories: [{ name: "onecode", factory, hidden: true }, noToolSearch] });
+  // Ours replace pi's tool_search and /mcp, which pi warns about at every start unless its own are gone.
+  const replaced = ["tool-search", "mcp"].map((name) => ({ name, builtin: true, hidden: true, factory() {} }));
+  await main([...args], { extensionFactories: [{ name: "onecode", factory, hidden: true }, ...replaced] });
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Host } from "#core/host";
 import type { Flag } from "./arguments.ts";
 import { PERMISSION_FLAGS, SETTINGS_FLAGS } from "./flags.ts";
+import { MCP_FLAGS } from "./mcp-flags.ts";
 
 export interface CommandContext {
   /** The words after the subcommand's name. */
@@ -43,7 +44,12 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import("./commands/update.ts"),
   },
   { usage: "auth <command>", help: "Log in to a provider or out of it" },
-  { usage: "mcp <command>", help: "Manage MCP servers" },
+  {
+    usage: "mcp <command>",
+    help: "Manage MCP servers",
+    flags: [...MCP_FLAGS, ...SETTINGS_FLAGS],
+    load: () => import("./commands/mcp.ts"),
+  },
   { usage: "install <source>", help: "Install a pi package" },
   { usage: "remove <source>", help: "Remove a pi package" },
   { usage: "uninstall <source>", help: "The same as remove" },

@@ -29,9 +29,17 @@ export type CallerReply =
     }
   | { readonly behavior: "deny"; readonly message: string; readonly interrupt?: boolean };
 
+export interface McpServerStatus {
+  readonly name: string;
+  readonly status: "pending" | "connected" | "failed" | "needs-auth" | "disabled";
+  readonly scope: string;
+  readonly error?: string;
+}
+
 /** What features let the caller see and change. */
 export interface CallerControls {
   mode(): PermissionMode;
+  mcpServers(): readonly McpServerStatus[];
   /** Throws, saying why, if that mode cannot be used. */
   setMode(mode: PermissionMode): void;
   readonly agents: {

@@ -51,6 +51,12 @@ export interface CliOptions {
   readonly agent?: string;
   /** `--agents`: valid definitions, by name. */
   readonly agents?: JsonObject;
+  /** `--tools`, as given. */
+  readonly tools?: readonly string[];
+  /** What each `--mcp-config` holds, and its path, or the flag's name for JSON text. */
+  readonly mcpConfigs?: readonly { readonly file: string; readonly values: JsonObject }[];
+  readonly strictMcpConfig?: boolean;
+  readonly noMcp?: boolean;
   /** pi's `--agent-dir`. */
   readonly agentDir?: string;
 }

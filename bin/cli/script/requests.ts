@@ -8,7 +8,7 @@ import { PERMISSION_MODES } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import { modelAlias, resolveAlias } from "#core/models";
 import { oneOf } from "../arguments.ts";
-import { type Emit, mcpServers } from "./stream.ts";
+import type { Emit } from "./stream.ts";
 
 /** What `initialize` has set. It outlasts a session. */
 export interface Setup {
@@ -83,7 +83,7 @@ const REQUESTS: Readonly<Record<string, Handler>> = {
     return {};
   },
 
-  mcp_status: (_request, { core }) => ({ mcpServers: mcpServers(core.pi) }),
+  mcp_status: (_request, { controls }) => ({ mcpServers: controls.mcpServers() }),
 };
 
 /** An alias on a provider that has no such model means the present model, as it does for `--model`. */

@@ -93,7 +93,7 @@ function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, control
     subtype: "init",
     cwd: session.cwd(),
     tools: [...tools].map((name) => claudeToolNames(name)[0]),
-    mcp_servers: mcpServers(pi),
+    mcp_servers: controls.mcpServers().map(({ name, status }) => ({ name, status })),
     model: ctx.model?.id,
     permissionMode: controls.mode(),
     slash_commands: commands.map(({ name }) => name),
@@ -104,15 +104,4 @@ function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, control
     skills: commands.filter(({ source }) => source === "skill").map(({ name }) => name.replace(/^skill:/, "")),
     plugins: [],
   };
-}
-
-/** pi shows an extension only the servers that are connecting or have given their tools. */
-export function mcpServers(pi: Core["pi"]): { name: string; status: string }[] {
-  const serverOf = (name: string): string[] => name.match(/^mcp__(.+?)(?:__|$)/)?.slice(1) ?? [];
-  const pending = pi.getPendingNamespaces().flatMap(({ namespace }) => serverOf(namespace.name));
-  const connected = pi.getAllTools().flatMap(({ name }) => serverOf(name));
-  return [...new Set([...connected, ...pending])].map((name) => ({
-    name,
-    status: connected.includes(name) ? "connected" : "pending",
-  }));
 }

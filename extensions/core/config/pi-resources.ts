@@ -9,7 +9,6 @@ import type { TrustItem, TrustScope } from "./trust.ts";
 /** What pi loads from the `.onecode/` of a project that it is told to trust, besides the settings. */
 const RESOURCES: Readonly<Record<string, string>> = {
   extensions: "extensions (code that runs as you)",
-  "mcp.json": "MCP servers",
   skills: "skills",
   prompts: "prompt templates",
   themes: "themes",

@@ -1,0 +1,112 @@
+import type { McpServerStatus } from "#core/caller";
+import type { Core } from "#core/core";
+import type { ToolCall } from "#core/pipeline";
+import { installCommand } from "./command.ts";
+import type { Source } from "./config/sources.ts";
+import { qualifiedName } from "./names.ts";
+import { createNews } from "./news.ts";
+import { installPrompts } from "./prompts.ts";
+import { addResourceTools } from "./resources.ts";
+import type { Server, ServerState } from "./server.ts";
+import type { Servers } from "./servers.ts";
+import { adviceFor } from "./status.ts";
+import { mirrorTools } from "./tools.ts";
+import { installWaiting } from "./waiting.ts";
+
+export interface McpNeeds {
+  /** Whether a deny rule takes the tool away. One for a whole server takes its resources too. */
+  isWithheld(tool: string): boolean;
+  /** Opens the trust dialog. */
+  review(): Promise<void>;
+}
+
+export interface Mcp {
+  /** A pipeline step that holds a search until the servers which it may reach have connected. */
+  awaitServers(call: ToolCall): Promise<void>;
+  statuses(): McpServerStatus[];
+}
+
+const CALLER_STATUS: Readonly<Record<ServerState["status"], McpServerStatus["status"]>> = {
+  connecting: "pending",
+  connected: "connected",
+  failed: "failed",
+  "needs-auth": "needs-auth",
+  disabled: "disabled",
+  unapproved: "disabled",
+};
+
+/** Gives a session the family's servers. Install it after the trust dialog, and before `tool_search` lists tools. */
+export function installMcp(core: Core, servers: Servers, { isWithheld, review }: McpNeeds): Mcp {
+  const visible = (): Server[] => servers.all().filter(({ config }) => !isWithheld(qualifiedName(config.name, "")));
+  const mirror = mirrorTools(core, servers);
+  let hasResourceTools = false;
+
+  function update(): void {
+    mirror();
+    if (hasResourceTools || !servers.all().some((server) => server.offer()?.hasResources)) return;
+    hasResourceTools = true;
+    addResourceTools(core, () => visible().filter((server) => server.offer()?.hasResources));
+  }
+
+  const waiting = installWaiting(core, servers, update);
+  const news = createNews(core, visible);
+  // A child catches up at each delivery, so that nothing has to hear of its end.
+  update();
+  core.notices.poll((ctx) => {
+    update();
+    return news(ctx);
+  });
+
+  if (core.profile.kind === "main") {
+    installCommand(core, servers, review);
+    const addPrompts = installPrompts(core, servers);
+    for (const listener of [update, addPrompts, waiting.declare, warnOfFailures(core, servers)])
+      servers.onChange(listener);
+    runServers(core, servers);
+  }
+
+  return {
+    awaitServers: waiting.before,
+    statuses: () =>
+      servers.all().map((server) => ({
+        name: server.config.name,
+        status: CALLER_STATUS[server.state().status],
+        scope: server.config.source.scope,
+        error: adviceFor(server),
+      })),
+  };
+}
+
+/** The servers live as long as the main session. */
+function runServers({ pi, session }: Core, servers: Servers): void {
+  const refresh = (): void =>
+    servers.refresh(
+      pi.getMcpServers().map(
+        ({ name, config, extensionPath }): Source => ({
+          scope: "extension",
+          dialect: "pi",
+          file: extensionPath,
+          entries: { [name]: config },
+        }),
+      ),
+    );
+  session.onStart(refresh);
+  pi.on("mcp_servers_change", () => (session.notReady() ? undefined : refresh()));
+  // The project can be trusted in mid-session.
+  pi.on("input", () => void (servers.all().some(({ config }) => config.held === "unapproved") && refresh()));
+  pi.on("session_shutdown", servers.close);
+}
+
+function warnOfFailures({ family }: Core, servers: Servers): () => void {
+  const warned = new WeakSet<Server>();
+  return () => {
+    for (const server of servers.all()) {
+      const { status } = server.state();
+      if (status === "connected") warned.delete(server);
+      if ((status !== "failed" && status !== "needs-auth") || warned.has(server)) continue;
+      warned.add(server);
+      const what = status === "failed" ? "failed:" : "needs a sign-in.";
+      family.warn(`MCP server "${server.config.name}" ${what} ${adviceFor(server)}`);
+    }
+  };
+}

@@ -1,0 +1,105 @@
+/** A server's prompts, as slash commands. */
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ContentBlock, LlmContent } from "@earendil-works/pi-mcp";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { isOneShot } from "#core/host";
+import { isObject } from "#core/json";
+import { plainLine } from "#core/safe-text";
+import { spillContent } from "#core/spill";
+import { textOf } from "#core/tool";
+import { tell } from "#ui/report";
+import type { Prompt } from "./client/offer.ts";
+import { fold, mentions, qualifiedName } from "./names.ts";
+import { modelContent } from "./results.ts";
+import type { Servers } from "./servers.ts";
+import { clip } from "./text.ts";
+
+const MAX_DESCRIPTION_LENGTH = 200;
+const WORD = /^(?:"([^"]*)"|'([^']*)'|(\S+))\s*/;
+
+const usageOf = ({ parameters }: Prompt): string =>
+  parameters.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(" ");
+
+/** Words fill the parameters in order, and the last one takes the rest of the line. */
+export function promptArguments({ parameters }: Pick<Prompt, "parameters">, line: string): Record<string, string> {
+  const values: Record<string, string> = {};
+  let rest = line.trim();
+  for (const [index, { name }] of parameters.entries()) {
+    const [word, double, single, bare] = WORD.exec(rest) ?? [];
+    if (word === undefined) break;
+    const takesRest = index === parameters.length - 1 && word.length < rest.length;
+    values[name] = takesRest ? rest : (double ?? single ?? bare ?? "");
+    rest = rest.slice(word.length);
+  }
+  return values;
+}
+
+async function fetchPrompt(core: Core, servers: Servers, command: string, line: string): Promise<LlmContent[]> {
+  for (const server of servers.all().filter(({ config }) => mentions(command, config.name))) {
+    await server.settled();
+    const prompt = server
+      .offer()
+      ?.prompts.find(({ name }) => fold(qualifiedName(server.config.name, name)) === fold(command));
+    if (!prompt) continue;
+    const values = promptArguments(prompt, line);
+    if (prompt.parameters.some(({ name, required }) => required && !Object.hasOwn(values, name))) {
+      throw new Error(`Usage: /${command} ${usageOf(prompt)}`);
+    }
+    const result = await server.use((client, options) =>
+      client.request("prompts/get", { name: prompt.name, arguments: values }, options),
+    );
+    const messages: unknown[] = isObject(result) && Array.isArray(result.messages) ? result.messages : [];
+    const content = messages.flatMap((message) => (isObject(message) ? message.content : [])).filter(isObject);
+    if (content.length === 0) throw new Error(`The server gave no text for /${command}.`);
+    const folder = core.family.folder();
+    return spillContent(await modelContent(server, { content: content as unknown as ContentBlock[] }, folder), folder);
+  }
+  throw new Error(`No connected MCP server has the prompt /${command}. See /mcp.`);
+}
+
+/** Returns the function that registers the prompts which have arrived since. */
+export function installPrompts(core: Core, servers: Servers): () => void {
+  const { pi, host, family } = core;
+  const registered = new Set<string>();
+
+  function attempt(command: string, line: string, ctx: ExtensionContext): Promise<LlmContent[] | undefined> {
+    return fetchPrompt(core, servers, command, line).catch((error) => {
+      if (host.caller) host.caller.fail({ cause: "other", message: errorMessage(error) });
+      else tell(ctx, errorMessage(error), "error");
+      return undefined;
+    });
+  }
+
+  // For a server that is still connecting, and for scripts, which would end before a turn that a command started.
+  pi.on("input", async ({ text, images = [] }, ctx) => {
+    const [, command, line = ""] = /^\/(mcp__\S+)(.*)$/s.exec(text) ?? [];
+    if (!command) return undefined;
+    const content = await attempt(command, line, ctx);
+    if (!content) return { action: "handled" };
+    const shown = content.filter((part) => part.type === "image");
+    // The space keeps a server's text from being taken for a command.
+    return { action: "transform", text: textOf(content).replace(/^\//, " /"), images: [...images, ...shown] };
+  });
+
+  return () => {
+    if (isOneShot(host)) return;
+    const before = registered.size;
+    for (const server of servers.all()) {
+      for (const prompt of server.offer()?.prompts ?? []) {
+        const command = qualifiedName(server.config.name, prompt.name);
+        if (registered.has(command)) continue;
+        registered.add(command);
+        pi.registerCommand(command, {
+          description: plainLine(`${usageOf(prompt)} ${clip(prompt.description, MAX_DESCRIPTION_LENGTH)}`),
+          async handler(line, ctx) {
+            const content = await attempt(command, line, ctx);
+            if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
+          },
+        });
+      }
+    }
+    // pi reads the commands for completion again only when a provider is added.
+    if (registered.size > before) family.mainContext()?.ui.addAutocompleteProvider((provider) => provider);
+  };
+}

@@ -1,0 +1,92 @@
+import { updateJsonFile } from "#core/config/json-file";
+import { ownSettingsFiles } from "#core/config/layers";
+import { claimProjectFolder } from "#core/config/project-folder";
+import type { Family } from "#core/family";
+import type { SupplyServers } from "#core/mcp-supply";
+import type { ClientContext } from "./client/context.ts";
+import { loadServers } from "./config/load.ts";
+import type { Source } from "./config/sources.ts";
+import { fold } from "./names.ts";
+import { createServer, type Server } from "./server.ts";
+import { SWITCHES } from "./settings.ts";
+
+/** A family's servers. Every session in it uses the same connections. */
+export interface Servers {
+  all(): readonly Server[];
+  /** By name, in any spelling. Throws, naming those that there are. */
+  get(name: string): Server;
+  /** Reads the configuration, and starts or stops whatever has changed. It waits for no server. */
+  refresh(registered?: readonly Source[]): void;
+  /** Saves the choice for this project, and applies it. */
+  setEnabled(name: string, enabled: boolean): Promise<void>;
+  /** Returns the way to stop listening. */
+  onChange(listener: () => void): () => void;
+  close(): Promise<void>;
+}
+
+export function findServer<T>(all: readonly T[], nameOf: (server: T) => string, name: string): T {
+  const found = all.find((server) => fold(nameOf(server)) === fold(name));
+  if (found) return found;
+  const known = all.length > 0 ? `There are: ${all.map(nameOf).join(", ")}.` : "None is configured.";
+  throw new Error(`There is no MCP server "${name}". ${known}`);
+}
+
+export function createServers(family: Family, suppliers: readonly SupplyServers[]): Servers {
+  const { host, settings, trust } = family;
+  const context: ClientContext = {
+    host,
+    project: family.project,
+    env: family.env,
+    providerToken: async (provider) => family.mainContext()?.modelRegistry.getApiKeyForProvider(provider),
+  };
+  const listeners = new Set<() => void>();
+  const reported = new Set<string>();
+  let servers: Server[] = [];
+  let fromExtensions: readonly Source[] = [];
+
+  function changed(): void {
+    for (const listener of listeners) listener();
+  }
+
+  function refresh(registered = fromExtensions): void {
+    fromExtensions = registered;
+    const project = family.project();
+    const loaded = loadServers({ host, project, settings, trust, env: family.env(), suppliers, registered });
+    for (const { level, message, fix } of loaded.findings) {
+      if (level !== "info" && !reported.has(message)) family.warn(`${message} ${fix}`);
+      reported.add(message);
+    }
+    const before = new Map(servers.map((server) => [JSON.stringify(server.config), server]));
+    const next = loaded.servers.map(
+      (config) => before.get(JSON.stringify(config)) ?? createServer(config, context, changed),
+    );
+    const [added, removed] = [new Set(next).difference(new Set(servers)), new Set(servers).difference(new Set(next))];
+    // Listeners hear of each step, and must not meet a server that has yet to be told to connect.
+    servers = next.filter((server) => !added.has(server));
+    for (const server of removed) void server.close();
+    for (const server of added) void server.connect();
+    servers = next;
+    changed();
+  }
+
+  return {
+    all: () => servers,
+    get: (name) => findServer(servers, ({ config }) => config.name, name),
+    refresh,
+    async setEnabled(name, value) {
+      claimProjectFolder(host, family.project());
+      const path = [...SWITCHES.key.split("."), name];
+      await updateJsonFile(ownSettingsFiles(host, family.project()).local, () => [{ path, value }]);
+      settings.reload();
+      refresh();
+    },
+    onChange(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    async close() {
+      listeners.clear();
+      await Promise.all(servers.splice(0).map((server) => server.close()));
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import type { ToolNamespace } from "@earendil-works/pi-coding-agent";
+import {
+  createMcpResultSchema,
+  isMcpInputSchemaDeclarable,
+  type Tool as McpTool,
+  mcpServerSummary,
+  normalizeMcpInputSchema,
+} from "@earendil-works/pi-mcp";
+import type { Core } from "#core/core";
+import { isObject, type JsonObject } from "#core/json";
+import { plainLine } from "#core/safe-text";
+import type { Tool } from "#core/tool";
+import type { Offer } from "./client/offer.ts";
+import { exposureOf } from "./config/entry.ts";
+import { namespaceOf, toolName } from "./names.ts";
+import { modelContent } from "./results.ts";
+import type { Server } from "./server.ts";
+import type { Servers } from "./servers.ts";
+import { clip } from "./text.ts";
+
+const MAX_DESCRIPTION_LENGTH = 2048;
+const MAX_SCHEMA_LENGTH = 32 * 1024;
+const MAX_SUMMARY_LENGTH = 100;
+const MAX_SUBJECT_LENGTH = 200;
+
+/** What the server is for, in a line. */
+export function summaryOf(server: Server): string {
+  const { description } = server.config;
+  return plainLine(clip(mcpServerSummary(description, clip(server.offer()?.instructions, 1000)), MAX_SUMMARY_LENGTH));
+}
+
+/** A schema that a provider would refuse, failing every later request, is described instead. The server still checks it. */
+function declare({ description, title, name, inputSchema }: McpTool): Pick<Tool, "description" | "parameters"> {
+  const text = clip(description, MAX_DESCRIPTION_LENGTH) || clip(title ?? name, MAX_DESCRIPTION_LENGTH);
+  const parameters = normalizeMcpInputSchema(inputSchema);
+  const json = JSON.stringify(parameters);
+  if (json.length <= MAX_SCHEMA_LENGTH && isMcpInputSchemaDeclarable(parameters))
+    return { description: text, parameters };
+  const bare = JSON.stringify(parameters, (key, value) =>
+    json.length > MAX_SCHEMA_LENGTH && key === "description" && typeof value === "string" ? undefined : value,
+  );
+  return {
+    description: `${text}\nIts arguments follow this JSON Schema: ${clip(bare, MAX_SCHEMA_LENGTH)}`,
+    parameters: { type: "object", properties: {}, additionalProperties: true },
+  };
+}
+
+function defineTool(core: Core, server: Server, tool: McpTool, name: string, namespace: ToolNamespace): Tool {
+  const details = { server: server.config.name, tool: tool.name };
+  return {
+    name,
+    label: plainLine(`${details.server}: ${tool.name}`),
+    ...declare(tool),
+    outputSchema: createMcpResultSchema(tool.outputSchema),
+    namespace,
+    deferred: exposureOf(server.config, tool.name) === "deferred",
+    // A server's claim that a tool only reads is not taken on trust.
+    access: () => [{ kind: "opaque" }],
+    subject(input) {
+      const pairs = Object.entries(isObject(input) ? input : {});
+      return clip(pairs.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", "), MAX_SUBJECT_LENGTH);
+    },
+    async execute(_id, input, signal, onUpdate) {
+      const { _meta, ...result } = await server.use(
+        (client, options) =>
+          client.callTool(tool.name, input as JsonObject, {
+            ...options,
+            onProgress({ message, progress, total }) {
+              const text = clip(message, MAX_SUBJECT_LENGTH) || `${Number(progress)} of ${Number(total) || "?"}`;
+              onUpdate?.({ content: [{ type: "text", text }], details });
+            },
+          }),
+        signal,
+      );
+      const content = await modelContent(server, result, core.family.folder());
+      return { content, details, structuredContent: result as never, isError: result.isError === true };
+    },
+  };
+}
+
+/** Returns the function that makes a session's tools those that the servers offer now. It is quick when they are. */
+export function mirrorTools(core: Core, servers: Servers): () => void {
+  const seen = new Map<Server, Offer>();
+  const owned = new Map<string, { server: Server; written: string; tool: Tool }>();
+
+  function mirror(server: Server, offer: Offer | undefined): void {
+    const { config } = server;
+    const namespace = { name: namespaceOf(config.name), aliases: [config.name], description: summaryOf(server) };
+    const names = new Set<string>();
+    const isTaken = (name: string): boolean => names.has(name) || (owned.get(name)?.server ?? server) !== server;
+    for (const offered of offer?.tools ?? []) {
+      if (exposureOf(config, offered.name) === "hidden") continue;
+      const name = toolName(config.name, offered.name, isTaken);
+      const written = JSON.stringify(offered);
+      names.add(name);
+      if (owned.get(name)?.written === written) continue;
+      const tool = defineTool(core, server, offered, name, namespace);
+      owned.set(name, { server, written, tool });
+      core.tools.add(tool);
+    }
+    for (const [name, { server: owner, tool }] of owned) {
+      if (owner !== server || names.has(name)) continue;
+      owned.delete(name);
+      // pi cannot unregister a tool.
+      core.tools.add({ ...tool, deferred: false, exposure: "hidden" });
+    }
+    if (offer) seen.set(server, offer);
+    else seen.delete(server);
+  }
+
+  return () => {
+    for (const server of seen.keys()) if (!servers.all().includes(server)) mirror(server, undefined);
+    for (const server of servers.all()) if (server.offer() !== seen.get(server)) mirror(server, server.offer());
+  };
+}
