@@ -47,6 +47,7 @@ const ARGUMENT_NAMES: Readonly<Record<string, Readonly<Record<string, string>>>>
   write: { path: "file_path" },
   edit: { path: "file_path" },
   notebook_edit: { path: "notebook_path" },
+  lsp_diagnostics: { path: "filePath" },
   grep: { ignoreCase: "-i", context: "-C", limit: "head_limit" },
 };
 

@@ -13,8 +13,8 @@ export type Availability =
 
 /** One approval covers a server throughout the project, with its packages and worktrees. */
 export function trustItem({ root }: Project, name: string): TrustItem {
-  const lines = [`${name}: may run this project's own copy of it, or the project's code`];
-  return { kind: "language server", file: root, content: name, lines };
+  const lines = ["It may run this project's own copy of it, or the project's code."];
+  return { kind: `${name} language server`, file: root, content: name, lines };
 }
 
 export function availability(server: Definition, place: Place, isTrusted: boolean): Availability {

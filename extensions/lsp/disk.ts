@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { readConfigText } from "#core/config/text-file";
@@ -23,7 +23,7 @@ export function sourceText(path: string): string | undefined {
 
 async function listFiles(family: Family, { server, root }: Target, args: readonly string[]): Promise<string[]> {
   const types = Object.keys(server.languages).map((extension) => `--type-add=source:*${extension}`);
-  const all = ["--no-config", "--null", "--no-require-git", "--glob=!node_modules", ...types, "--type=source", ...args];
+  const all = ["--no-config", "--null", "--glob=!node_modules", ...types, "--type=source", ...args];
   const result = await family.host.processes
     .run("rg", [...all, "--", root], { cwd: root, env: family.env(), timeoutMs: SEARCH_MS })
     .catch(() => undefined); // Without ripgrep, only open files are checked. The doctor reports a missing one.
@@ -61,5 +61,6 @@ export async function stampFiles(family: Family, target: Target): Promise<Stamps
 export function changesBetween(before: Stamps, after: Stamps): { path: string; type: 1 | 2 | 3 }[] {
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path))
+    .filter((path) => after.has(path) || !existsSync(path)) // A listing that was cut short deletes nothing.
     .map((path) => ({ path, type: before.has(path) ? (after.has(path) ? 2 : 3) : 1 }));
 }

@@ -10,7 +10,7 @@ const ON = { ONECODE_NO_LSP: undefined };
 const load = call("tool_search", { query: "select:LSP" });
 const read = (path: string) => call("read", { path });
 const write = (path: string, content: string) => call("write", { path, content });
-const inspect = (path: string) => call("lsp_diagnostics", { path });
+const inspect = (path: string) => call("lsp_diagnostics", { filePath: path });
 /** The lines of every `<new-diagnostics>` so far, whether they came with a result or later. */
 const reported = ({ text }: ModelRequest) =>
   [...text.matchAll(/<new-diagnostics>\n(.*?)\n<\/new-diagnostics>/gs)].flatMap(([, list = ""]) => list.split("\n"));
@@ -123,14 +123,14 @@ test("a round's news goes on its last result, without hidden files, and the serv
   await until(() => !isAlive(t.read("starts")));
 });
 
-test("a slow server does not hold the turn, and reports later", async () => {
+test.each(["SLOW", "TWICE"])("a %s server does not hold the turn, and reports later", async (word) => {
   const wait = (request: ModelRequest): Step => {
     if (reported(request).length > 0) return say("ok");
     t.model.script(wait);
     return read("go.mod");
   };
   const t = await withToy([
-    write("b.toy", "SLOW BAD\n"),
+    write("b.toy", `${word} BAD\n`),
     (request): Step => {
       expect(reported(request)).toEqual([]);
       t.write({ go: "" });
@@ -138,7 +138,17 @@ test("a slow server does not hold the turn, and reports later", async () => {
     },
   ]);
   expect(await t.print("go")).toMatchObject({ stdout: "ok\n" });
-  expect(reported(t.model.last)).toEqual(["b.toy:1:1 error: SLOW BAD"]);
+  expect(reported(t.model.last)).toEqual([`b.toy:1:1 error: ${word} BAD`]);
+});
+
+test("a subagent shares the server, and hears of its own edits", async () => {
+  const agent = call("Agent", { description: "edit", prompt: "Child task", run_in_background: false });
+  const t = await withToy([inspect("a.toy"), agent, say("ok")]);
+  const child = t.model.route("Child task", [write("b.toy", "BAD child"), say("Done.")]);
+  await t.print("go");
+  expect(reported(child.last)).toEqual(["b.toy:1:1 error: BAD child"]);
+  expect(reported(t.model.last)).toEqual([]);
+  expect(t.read("starts").trim().split("\n")).toHaveLength(1);
 });
 
 test("a crashed server restarts twice, and again after /lsp restart", async () => {
@@ -171,5 +181,5 @@ test("a server that runs the project's code waits for trust, and the doctor star
 test("the trust dialog offers the project's servers", async () => {
   const t = await setup({ env: ON, files: { "Cargo.toml": "", "../bin/rust-analyzer": "#!/bin/sh\n" } });
   const terminal = await t.terminal({ ready: "rust-analyzer" });
-  expect(terminal.screen()).toContain("rust-analyzer: may run this project's");
+  expect(terminal.screen()).toContain("rust-analyzer language server");
 });

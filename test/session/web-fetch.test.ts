@@ -28,12 +28,14 @@ test("converts each kind of content, in the built worker", async () => {
     "/image": { type: "image/png", body: Buffer.from(PNG, "base64") },
     "/zip": { type: "application/zip", body: "PK\0\0" },
     "/busy": { status: 429, headers: { "retry-after": "7" }, type: "text/plain", body: "Slow down" },
+    "/app": { body: "<html><head><title>App</title></head><body><script>start()</script></body></html>" },
+    "/torn-gzip": { headers: { "content-encoding": "gzip" }, body: "plain" },
   };
   const site = await startSite(routes);
   const fetches = Object.keys(routes).map((path) => call("web_fetch", { url: site.url + path }));
   const t = await setup({ args: UNGATED, script: [load, calls(...fetches), say("ok")] });
   expect(await t.print("go")).toMatchObject({ code: 0, stdout: "ok\n", stderr: "" });
-  const [, light, heavy, paper, torn, , zip, busy] = t.model.last.results.map(({ text }) => text);
+  const [, light, heavy, paper, torn, , zip, busy, app, gzip] = t.model.last.results.map(({ text }) => text);
   for (const markdown of [light, heavy]) {
     expect(markdown).toMatch(/<untrusted-web-content.*\n# Widgets/);
     expect(markdown).toContain(`[the API](${site.url}/api)`);
@@ -44,6 +46,8 @@ test("converts each kind of content, in the built worker", async () => {
   expect(paper).toContain("[Page 1]\nHello on paper");
   expect(torn).toContain("its pdf could not be read");
   expect(t.model.last.raw).toContain(PNG);
+  expect(app).toContain("may need JavaScript");
+  expect(gzip).toContain("incorrect header check");
   expect(zip).toContain("binary file (application/zip");
   expect(busy).toMatch(/HTTP 429 Too Many Requests. Retry after 7 s.*Slow down/s);
 });

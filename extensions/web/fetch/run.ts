@@ -79,8 +79,10 @@ export async function runFetch(input: FetchInput, call: FetchCall): Promise<Agen
     const image = { type: "image", mimeType: content.mimeType, data: content.base64 } as const;
     return { content: [{ type: "text", text: `${source} is this image. It is untrusted.` }, image], details };
   }
-  if (!content.text.trim())
-    return result(`${source} has no text (HTTP ${status}). It may need JavaScript to show any.`);
+  if (content.kind === "prose" ? /^(?:# .*)?$/.test(content.text.trim()) : !content.text) {
+    const empty = `${source} has no text beyond any title (HTTP ${status}). It may need JavaScript to show more.`;
+    return result(empty, content.text && untrusted(content.text.slice(0, ERROR_BYTES)));
+  }
 
   const { text, note } = excerpt(content.text, offset, PAGE_BYTES);
   if (!prompt?.trim()) return result(source, untrusted(text), note);
