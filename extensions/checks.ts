@@ -6,6 +6,8 @@ import { checkLanguageServers } from "./lsp/doctor.ts";
 import { checkMcp } from "./mcp/doctor.ts";
 import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { checkPermissions } from "./permissions/doctor.ts";
+import { checkPlugins } from "./plugins/doctor.ts";
+import { checkSkills } from "./skills/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
 import { checkWebSearch } from "./web/doctor.ts";
@@ -18,9 +20,11 @@ export const CHECKS: readonly Check[] = [
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
   checkHooks,
+  checkPlugins,
+  checkSkills,
   checkAgents,
   checkMcp(MCP_SUPPLIERS),
   checkWorkflows,
-  checkLanguageServers(() => []),
+  checkLanguageServers(({ plugins = [] }) => plugins),
   checkWebSearch,
 ];

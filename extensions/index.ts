@@ -3,7 +3,7 @@ import { createTrust } from "#core/config/trust";
 import { createCore } from "#core/core";
 import { createFamily } from "#core/family";
 import type { Host } from "#core/host";
-import { installPipeline } from "#core/pipeline";
+import { installPipeline, type Perform } from "#core/pipeline";
 import type { Profile } from "#core/session";
 import { installAskUser } from "./ask-user/index.ts";
 import { createHandover, installBackground } from "./background/index.ts";
@@ -17,7 +17,6 @@ import { installLsp } from "./lsp/index.ts";
 import { createLanguageServers } from "./lsp/pool.ts";
 import { installMcp } from "./mcp/index.ts";
 import { createServers } from "./mcp/servers.ts";
-import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions } from "./permissions/index.ts";
@@ -25,10 +24,15 @@ import { keepsTo } from "./permissions/keeps-to.ts";
 import { stricterMode } from "./permissions/modes.ts";
 import { installTrust } from "./permissions/trust.ts";
 import { installPlanMode } from "./plan-mode/index.ts";
+import { createPlugins, installPlugins } from "./plugins/index.ts";
+import { serversOf } from "./plugins/servers.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
+import { createSkillCatalog, installSkills, preloadSkills } from "./skills/index.ts";
+import { agentFolders } from "./subagents/catalog.ts";
 import { createAgentTree, installSubagents } from "./subagents/index.ts";
+import { findModel } from "./subagents/models.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
 import { installTranscript } from "./transcript/index.ts";
@@ -52,14 +56,23 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
-    const mcpServers = createServers(family, MCP_SUPPLIERS);
-    const languageServers = createLanguageServers(family, () => []);
-    const hookRegistry = createHookRegistry(family, () => []);
-    const agents = createAgentTree(family, { installSession, stricterMode, isolate: worktrees.isolate });
+    const plugins = createPlugins(family);
+    const mcpServers = createServers(family, [() => serversOf(plugins.enabled())]);
+    const languageServers = createLanguageServers(family, plugins.enabled);
+    const skillCatalog = createSkillCatalog(family, plugins.enabled, () => mainPi.getCommands());
+    const hookRegistry = createHookRegistry(family, plugins.enabled);
+    const agents = createAgentTree(family, {
+      installSession,
+      stricterMode,
+      isolate: worktrees.isolate,
+      folders: () => agentFolders(plugins.enabled()),
+      preloadSkills: (names) => preloadSkills(family, skillCatalog, names),
+    });
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       const trust = installTrust(core, TRUST_SOURCES);
+      installPlugins(core, plugins);
       const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
       installPrompt(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
@@ -105,18 +118,25 @@ export function compose(host: Host): ExtensionFactory {
         runAgent: subagents.run,
         typeName: subagents.typeName,
         authorizeAccess: permissions.authorizeAccess,
-        plugins: () => [],
+        plugins: plugins.enabled,
         isUltracode: () => effort.ultracode === true,
       });
-      installPipeline(core, {
+      const skills = installSkills(core, skillCatalog, {
+        perform: (...call) => perform(...call),
+        runAgent: subagents.run,
+        grant: gate.grant,
+        findModel,
+        isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
+      });
+      const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
         before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started],
-        after: [hooks.postToolUse],
+        after: [skills.watch, hooks.postToolUse],
       });
-      if (profile.kind === "main")
-        host.caller?.attach(core, { ...gate, agents: agents.catalog, mcpServers: mcp.statuses });
+      const offered = { agents: agents.catalog, skills: skills.commands, plugins: plugins.enabled };
+      if (profile.kind === "main") host.caller?.attach(core, { ...gate, ...offered, mcpServers: mcp.statuses });
     }
 
     installSession(mainPi, { kind: "main" });

@@ -5,6 +5,8 @@ import { hookTrust } from "./hooks/settings.ts";
 import { languageServerTrust } from "./lsp/availability.ts";
 import { mcpTrust } from "./mcp/config/approval.ts";
 import { permissionTrust } from "./permissions/settings.ts";
+import { pluginTrust } from "./plugins/settings.ts";
+import { skillTrust } from "./skills/discover.ts";
 
 /** Everything that a project's files can switch on, in the order of the trust dialog. The doctor reads it too. */
 export const TRUST_SOURCES: readonly TrustSource[] = [
@@ -13,5 +15,7 @@ export const TRUST_SOURCES: readonly TrustSource[] = [
   hookTrust,
   languageServerTrust,
   mcpTrust,
+  skillTrust,
+  pluginTrust,
   piResources,
 ];

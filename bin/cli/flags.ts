@@ -49,6 +49,7 @@ export const SETTINGS_FLAGS: readonly Flag[] = [
     help: "Read only these settings: user, project, local",
     read: (list) => ({ settingSources: (list.match(/[^\s,]+/g) ?? []).map((name) => oneOf(SETTING_SOURCES, name)) }),
   },
+  { usage: "--plugin-dir <dir>", help: "Load a plugin for this run", read: (dir) => ({ pluginDirs: [dir] }) },
   {
     usage: "-a, --approve",
     help: "Trust the project's own files for this run",
@@ -204,7 +205,12 @@ const RESOURCE_FLAGS: readonly Flag[] = [
   pi("--no-extensions", "Do not look for pi extensions; onecode's own always load", "-ne"),
   ...MCP_FLAGS,
   pi("--skill <path>", "Load a skill"),
-  pi("--no-skills", "Do not look for skills", "-ns"),
+  {
+    usage: "--no-skills",
+    aliases: ["-ns", "--disable-slash-commands"],
+    help: "Do not look for skills and commands",
+    read: () => ({ noSkills: true, piArgs: ["--no-skills"] }),
+  },
   pi("--prompt-template <path>", "Load a prompt template"),
   pi("--no-prompt-templates", "Do not look for prompt templates", "-np"),
   pi("--no-context-files", "Do not read AGENTS.md or CLAUDE.md", "-nc"),
@@ -229,9 +235,8 @@ export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
 export const REFUSED_FLAGS: readonly string[] = `
   --fallback-model
   --on-question
-  --plugin-dir
   --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
-  --debug-file --desktop --disable-slash-commands --environment --exclude-dynamic-system-prompt-sections --file
+  --debug-file --desktop --environment --exclude-dynamic-system-prompt-sections --file
   --forward-subagent-text --from-pr --ide --include-hook-events --max-thinking-tokens --no-chrome --permission-prompts
   --plugin-url --prompt-suggestions --remote-control --remote-control-session-name-prefix --restricted
   --resume-session-at --safe-mode --system-prompt-snapshot --teleport --thinking-display --tmux`

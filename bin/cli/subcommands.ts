@@ -39,6 +39,12 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import("./commands/permissions.ts"),
   },
   {
+    usage: "plugin <command>",
+    help: "Manage Claude Code plugins and marketplaces",
+    flags: SETTINGS_FLAGS,
+    load: () => import("./commands/plugin.ts"),
+  },
+  {
     usage: "update",
     help: "Say how to upgrade onecode, or update pi packages",
     load: () => import("./commands/update.ts"),

@@ -2,6 +2,7 @@ import type { Core } from "./core.ts";
 import type { PermissionMode } from "./host.ts";
 import type { JsonObject } from "./json.ts";
 import type { ToolCall } from "./pipeline.ts";
+import type { Plugins } from "./plugin.ts";
 
 /** Why a turn did not finish. Each cause has its own `subtype` and `terminal_reason` in the result. */
 export interface Failure {
@@ -36,12 +37,22 @@ export interface McpServerStatus {
   readonly error?: string;
 }
 
+/** A skill or a command that the user can type. */
+export interface SkillCommand {
+  readonly name: string;
+  readonly kind: "skill" | "command";
+  readonly description: string;
+  readonly argumentHint: string;
+}
+
 /** What features let the caller see and change. */
 export interface CallerControls {
   mode(): PermissionMode;
   mcpServers(): readonly McpServerStatus[];
   /** Throws, saying why, if that mode cannot be used. */
   setMode(mode: PermissionMode): void;
+  skills(): readonly SkillCommand[];
+  readonly plugins: Plugins;
   readonly agents: {
     all(): { readonly definitions: readonly { readonly name: string; readonly description: string }[] };
     /** Takes definitions in the form of `--agents`. Throws if one is invalid. */
@@ -59,6 +70,8 @@ export interface Caller {
   denied(call: ToolCall, reason: string): void;
   /** Ends the turn as a failure. The first failure of a turn is the one reported. */
   fail(failure: Failure): void;
+  /** Aborts when the turn fails or is interrupted: for work that comes before its first request. */
+  turnSignal(): AbortSignal;
   /** Present when the program answers approvals and questions. Whatever is not its clear approval is a denial. */
   readonly ask?: (request: CallerRequest) => Promise<CallerReply>;
 }

@@ -1,5 +1,6 @@
 import type { Settings } from "./config/settings.ts";
 import type { Host } from "./host.ts";
+import type { Plugin } from "./plugin.ts";
 import type { Project } from "./project.ts";
 
 /** Something that the user should know about their setup. Loaders return these, and the doctor prints them. */
@@ -17,6 +18,8 @@ export interface CheckContext {
   readonly project: Project;
   /** The doctor reports `settings.findings()` itself, after every check has read its keys. */
   readonly settings: Settings;
+  /** The enabled ones, whose parts a check lists with the rest. */
+  readonly plugins?: readonly Plugin[];
 }
 
 export interface CheckResult {

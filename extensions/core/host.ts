@@ -57,6 +57,10 @@ export interface CliOptions {
   readonly mcpConfigs?: readonly { readonly file: string; readonly values: JsonObject }[];
   readonly strictMcpConfig?: boolean;
   readonly noMcp?: boolean;
+  /** `--plugin-dir`, as given. */
+  readonly pluginDirs?: readonly string[];
+  /** Only the skills of `--skill` are loaded. */
+  readonly noSkills?: boolean;
   /** pi's `--agent-dir`. */
   readonly agentDir?: string;
 }

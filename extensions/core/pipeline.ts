@@ -1,10 +1,16 @@
+import { randomUUID } from "node:crypto";
 import { validateToolArguments } from "@earendil-works/pi-ai";
-import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionContext,
+  ExtensionToolContext,
+  ToolCallEvent,
+  ToolResultEvent,
+} from "@earendil-works/pi-coding-agent";
 import type { Core } from "./core.ts";
 import { errorMessage } from "./errors.ts";
 import { deepFreeze, type JsonObject } from "./json.ts";
 import { spillContent, spillIfLong } from "./spill.ts";
-import type { Access, Tool } from "./tool.ts";
+import { type Access, type Tool, textResult } from "./tool.ts";
 
 /** A call as every step sees it: valid, normalized and frozen. */
 export interface ToolCall {
@@ -61,6 +67,17 @@ export interface PipelineSteps {
   readonly after: readonly AfterStep[];
 }
 
+/**
+ * Makes a call that the model did not, such as a skill's inline command, through every step. Never rejects: a refusal
+ * is an error outcome. Only for our own tools that call no others.
+ */
+export type Perform = (
+  ctx: ExtensionContext,
+  name: string,
+  input: JsonObject,
+  signal?: AbortSignal,
+) => Promise<Outcome>;
+
 /** pi has extensions cut their output at our limit and then add a line about it, which is no reason to spill. */
 const FOREIGN_FOOTER_BYTES = 1024;
 
@@ -69,7 +86,7 @@ export function refuse(reason: string): Refusal {
 }
 
 /** The only `tool_call` and `tool_result` handlers. Any throw on the way to a call blocks it. */
-export function installPipeline(core: Core, steps: PipelineSteps): void {
+export function installPipeline(core: Core, steps: PipelineSteps): Perform {
   // By input object, which pi hands from call to result: some models give several calls the same id.
   const approved = new WeakMap<object, ToolCall>();
   const stopping = new Set<string>();
@@ -91,7 +108,10 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
     return clear(withInput(core, call, authorization.input), { amended: true });
   }
 
-  async function admit(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCall | Refusal> {
+  async function admit(
+    event: Pick<ToolCallEvent, "toolCallId" | "toolName" | "input">,
+    ctx: ExtensionContext,
+  ): Promise<ToolCall | Refusal> {
     const notReady = core.session.notReady();
     if (notReady) return refuse(`No tool can run because ${notReady}.`);
     const { toolCallId: id, toolName: name } = event;
@@ -137,6 +157,25 @@ export function installPipeline(core: Core, steps: PipelineSteps): void {
     if (outcome === original && fitted === content) return undefined;
     return outcome.content === fitted ? { ...outcome, structuredContent } : outcome;
   });
+
+  return async (ctx, toolName, input, signal) => {
+    try {
+      const tool = core.pi.getActiveTools().includes(toolName) ? core.tools.get(toolName) : undefined;
+      if (!tool) throw new Error(`${toolName} is not available in this session.`);
+      const call = await admit({ toolCallId: randomUUID(), toolName, input }, ctx);
+      if ("kind" in call) throw new Error(call.reason);
+      signal?.throwIfAborted();
+      const result = await tool.execute(call.id, call.input, signal, undefined, ctx as ExtensionToolContext);
+      const content = await spillContent(result.content, core.family.folder());
+      return await finish(core, steps.after, call, {
+        content,
+        details: result.details,
+        isError: result.isError === true,
+      });
+    } catch (error) {
+      return { ...textResult(errorMessage(error)), isError: true };
+    }
+  };
 }
 
 /** The call has run, so a step that throws must not cost the model its result. */

@@ -5,9 +5,9 @@ import { listHooks } from "./inventory.ts";
 import { describeProblem } from "./registry.ts";
 
 /** Each hook of each settings file, as used, ignored or refused. */
-export const checkHooks: Check = async ({ host, project, settings }) => {
+export const checkHooks: Check = async ({ host, project, settings, plugins }) => {
   await settings.settleOwnership();
-  const listed = listHooks(settings);
+  const listed = listHooks(settings, plugins);
   return {
     section: "Hooks",
     rows: listed.map(({ file, status, text }) => [

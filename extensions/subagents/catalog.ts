@@ -5,6 +5,7 @@ import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { followLinks } from "#core/paths";
+import { type Plugin, withPluginPaths } from "#core/plugin";
 import type { Project } from "#core/project";
 import { BUILT_IN } from "./built-in.ts";
 import { type Definition, definitionFromFile, definitionsFromJson } from "./definition.ts";
@@ -14,8 +15,12 @@ const AREA = "agents";
 /** A folder of definitions, or one file. */
 export interface AgentFolder {
   readonly path: string;
-  /** A plugin's name, which makes its agents `plugin:name`. */
-  readonly namespace?: string;
+  /** Its agents are called `plugin:name`, and their prompts can use its variables. */
+  readonly plugin?: Plugin;
+}
+
+export function agentFolders(plugins: readonly Plugin[]): AgentFolder[] {
+  return plugins.flatMap((plugin) => plugin.agents.map((path) => ({ path, plugin })));
 }
 
 export interface Loaded {
@@ -100,12 +105,13 @@ function load(folders: readonly AgentFolder[], given: readonly Definition[]): Lo
   }
 
   for (const definition of given) add(definition);
-  for (const { path, namespace } of folders) {
+  for (const { path, plugin } of folders) {
     const found = loadMarkdown(path, { area: AREA });
     findings.push(...found.findings);
     for (const resource of found.resources) {
       try {
-        add(definitionFromFile(resource, namespace));
+        const body = plugin ? withPluginPaths(resource.body, plugin) : resource.body;
+        add(definitionFromFile({ ...resource, body }, plugin?.name));
       } catch (error) {
         report("warning", `${resource.file} is not used: ${errorMessage(error)}.`, "Add them, or move the file.");
       }

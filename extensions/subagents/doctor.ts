@@ -1,12 +1,16 @@
 import { ownToolName } from "#core/claude-names";
 import type { Check, Finding } from "#core/finding";
-import { createCatalog } from "./catalog.ts";
+import { agentFolders, createCatalog } from "./catalog.ts";
 import type { Definition } from "./definition.ts";
 import { DEFAULT_LIMITS, defaultModel, maxConcurrent, maxCostUsd, maxDepth, maxTotal } from "./settings.ts";
 
 /** The definitions that a session here would find, and the limits of its tree. */
-export const checkAgents: Check = ({ host, project, settings }) => {
-  const { definitions, findings } = createCatalog(host, () => project).all();
+export const checkAgents: Check = ({ host, project, settings, plugins = [] }) => {
+  const { definitions, findings } = createCatalog(
+    host,
+    () => project,
+    () => agentFolders(plugins),
+  ).all();
   const own = definitions.filter(({ source }) => source !== "built-in");
   const cost = settings.get(maxCostUsd);
   const limits = [

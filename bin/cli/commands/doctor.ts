@@ -3,6 +3,7 @@ import { errorMessage } from "#core/errors";
 import { projectAt } from "#core/project";
 import { CHECKS } from "../../../extensions/checks.ts";
 import { examine, formatReport } from "../../../extensions/doctor/report.ts";
+import { enabledPlugins } from "../../../extensions/plugins/doctor.ts";
 import { EXIT } from "../exit.ts";
 import { openState } from "../state.ts";
 import type { Define } from "../subcommands.ts";
@@ -16,7 +17,8 @@ export const define: Define = (command, context) => {
       const host = await openState(context.host());
       const project = projectAt(host.cwd);
       const settings = await openSettings(host, project);
-      const { complete, ...report } = await examine(CHECKS, { host, project, settings });
+      const plugins = enabledPlugins({ host, project, settings });
+      const { complete, ...report } = await examine(CHECKS, { host, project, settings, plugins });
       process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : formatReport(report));
       process.exitCode = !complete ? DOCTOR_FAILED : report.ready ? EXIT.done : EXIT.failed;
     } catch (error) {

@@ -34,6 +34,7 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
 
   const caller: Caller = {
     fail: turns.fail,
+    turnSignal: () => turns.current().failed.signal,
     ask: args.promptsOverStdio ? approvals.ask : undefined,
     denied({ id, name, input }, message) {
       const call = { tool_name: claudeToolNames(name)[0], tool_use_id: id };

@@ -8,7 +8,7 @@ import { PERMISSION_MODES } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import { modelAlias, resolveAlias } from "#core/models";
 import { oneOf } from "../arguments.ts";
-import type { Emit } from "./stream.ts";
+import { type Emit, slashCommands } from "./stream.ts";
 
 /** What `initialize` has set. It outlasts a session. */
 export interface Setup {
@@ -53,7 +53,7 @@ const REQUESTS: Readonly<Record<string, Handler>> = {
     if (isObject(request.agents)) controls.agents.define(request.agents);
     Object.assign(setup, { systemPrompt, appendSystemPrompt: appended });
     return {
-      commands: core.pi.getCommands().map(({ name, description = "" }) => ({ name, description, argumentHint: "" })),
+      commands: slashCommands(core.pi, controls),
       agents: controls.agents.all().definitions.map(({ name, description }) => ({ name, description })),
       models: ctx.modelRegistry
         .getAvailable()

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { CallerControls } from "#core/caller";
+import type { CallerControls, SkillCommand } from "#core/caller";
 import { acceptClaudeArguments, claudeToolNames } from "#core/claude-names";
 import { toClaudeResponse } from "#core/claude-response";
 import type { Core } from "#core/core";
@@ -85,7 +85,6 @@ export function streamMessages(
 }
 
 function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, controls: CallerControls): JsonObject {
-  const commands = pi.getCommands();
   const deferred = pi.getAllTools().filter(({ exposure }) => exposure === "deferred");
   const tools = new Set([...pi.getActiveTools(), ...deferred.map(({ name }) => name)]);
   return {
@@ -96,12 +95,24 @@ function initMessage({ pi, host, session }: Core, ctx: ExtensionContext, control
     mcp_servers: controls.mcpServers().map(({ name, status }) => ({ name, status })),
     model: ctx.model?.id,
     permissionMode: controls.mode(),
-    slash_commands: commands.map(({ name }) => name),
+    slash_commands: slashCommands(pi, controls).map(({ name }) => name),
     apiKeySource: (ctx.model && ctx.modelRegistry.getProviderAuthStatus(ctx.model.provider).label) ?? "none",
     onecode_version: host.installation.version,
     output_style: "default",
     agents: controls.agents.all().definitions.map(({ name }) => name),
-    skills: commands.filter(({ source }) => source === "skill").map(({ name }) => name.replace(/^skill:/, "")),
-    plugins: [],
+    skills: controls.skills().flatMap(({ name, kind }) => (kind === "skill" ? name : [])),
+    plugins: controls.plugins().map(({ name, root, id }) => ({ name, path: root, source: id })),
   };
+}
+
+/** pi's own skills are among ours. A skill whose name a command has taken is typed as `skill:name`. */
+export function slashCommands(pi: Core["pi"], controls: CallerControls): Omit<SkillCommand, "kind">[] {
+  const commands = pi.getCommands().filter(({ source }) => source !== "skill");
+  const taken = new Set(commands.map(({ name }) => name));
+  return [
+    ...commands.map(({ name, description = "" }) => ({ name, description, argumentHint: "" })),
+    ...controls
+      .skills()
+      .map(({ kind, name, ...rest }) => ({ name: taken.has(name) ? `skill:${name}` : name, ...rest })),
+  ];
 }

@@ -27,6 +27,7 @@ export interface Turn {
   status?: number;
   aborted?: boolean;
   failure?: Failure;
+  readonly failed: AbortController;
   structured?: unknown;
   /** What a slash command said. */
   readonly notes: string[];
@@ -70,6 +71,7 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
 
   function fail(failure: Failure): void {
     turn.failure ??= failure;
+    turn.failed.abort();
     context?.abort();
   }
 
@@ -143,7 +145,15 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
 }
 
 function newTurn(): Turn {
-  return { startedAt: performance.now(), state: "waiting", replies: 0, apiMs: 0, notes: [], denials: [] };
+  return {
+    startedAt: performance.now(),
+    state: "waiting",
+    replies: 0,
+    apiMs: 0,
+    notes: [],
+    denials: [],
+    failed: new AbortController(),
+  };
 }
 
 /** Why a turn that has settled did not really finish. */

@@ -1,6 +1,6 @@
 import { createHash, type Hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { errorCode } from "#core/errors";
 import { followLinks } from "#core/paths";
 import { readJsonFile } from "./json-file.ts";
@@ -20,7 +20,7 @@ const INERT_KEYS: readonly string[] = ["permissions", "$schema", "version"];
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 const MAX_ENTRIES = 20_000;
 
-/** The project's `.onecode/` and `.agents/skills`. pi reads them whatever `--setting-sources` says, so this does too. */
+/** The project's `.onecode/`. pi reads it whatever `--setting-sources` says, so this does too. */
 export function piResources({ host, project }: TrustScope): TrustItem[] {
   const configFolder = (folder: string): string[] => {
     const config = join(folder, ".onecode");
@@ -29,10 +29,7 @@ export function piResources({ host, project }: TrustScope): TrustItem[] {
   const resources = configFolder(project.cwd).flatMap((folder) =>
     Object.entries(RESOURCES).flatMap(([name, kind]) => resourceItem(kind, join(folder, name))),
   );
-  const skills = ancestors(project.cwd)
-    .filter((folder) => existsSync(join(folder, ".agents")) && followLinks(folder) !== followLinks(host.paths.home))
-    .flatMap((folder) => resourceItem("skills", join(folder, ".agents", "skills")));
-  return [...resources, ...skills, ...[project.cwd, project.root].flatMap(configFolder).flatMap(settingItems)];
+  return [...resources, ...[project.cwd, project.root].flatMap(configFolder).flatMap(settingItems)];
 }
 
 function settingItems(folder: string): TrustItem[] {
@@ -43,10 +40,6 @@ function settingItems(folder: string): TrustItem[] {
   return Object.entries(read.value)
     .filter(([key]) => !INERT_KEYS.includes(key))
     .map(([key, content]) => ({ kind: key, file, content }));
-}
-
-function ancestors(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
 }
 
 function resourceItem(kind: string, file: string): TrustItem[] {

@@ -7,6 +7,8 @@ import { median } from "./scenario.ts";
 /** Both programs fill their code caches in these. */
 const WARM_UP_ROUNDS = 2;
 const PROMPT = "Go";
+const NODE = [process.execPath, "--require", join(import.meta.dirname, "usage-probe.cjs")];
+const ONECODE = [...NODE, join(root, "bin/onecode.cjs")];
 
 export interface Run {
   /** When each request reached the model, in milliseconds since the spawn. */
@@ -31,20 +33,29 @@ export type Medians = (figure: (run: Run) => number) => { value: number; baselin
 
 /** Runs one session on onecode and on stock pi, in turns, so that a change in the machine's load hits both. */
 export async function compareWithPi(comparison: Comparison): Promise<Medians> {
-  const node = [process.execPath, "--require", join(import.meta.dirname, "usage-probe.cjs")];
-  const { workspace: options, rounds } = comparison;
-  const onecode = await createWorkspace({ ...options, command: [...node, join(root, "bin/onecode.cjs")] });
-  const pi = await createWorkspace({ ...options, args: [], command: [...node, join(piDir, "dist/bundle/cli.js")] });
+  const { workspace: options } = comparison;
+  const onecode = await createWorkspace({ ...options, command: ONECODE });
+  const pi = await createWorkspace({ ...options, args: [], command: [...NODE, join(piDir, "dist/bundle/cli.js")] });
   pi.env.PI_CODING_AGENT_DIR = pi.path("~/.onecode/agent");
+  return alternate(onecode, pi, comparison);
+}
+
+/** The same, with onecode in an empty workspace as the baseline. */
+export async function compareWithEmpty(comparison: Comparison): Promise<Medians> {
+  const full = await createWorkspace({ ...comparison.workspace, command: ONECODE });
+  return alternate(full, await createWorkspace({ command: ONECODE }), comparison);
+}
+
+async function alternate(subject: Workspace, baseline: Workspace, comparison: Comparison): Promise<Medians> {
   const ours: Run[] = [];
   const theirs: Run[] = [];
   try {
-    for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
-      ours.push(await runOnce(onecode, comparison));
-      theirs.push(await runOnce(pi, comparison));
+    for (let round = 0; round < WARM_UP_ROUNDS + comparison.rounds; round++) {
+      ours.push(await runOnce(subject, comparison));
+      theirs.push(await runOnce(baseline, comparison));
     }
   } finally {
-    await Promise.all([onecode.dispose(), pi.dispose()]);
+    await Promise.all([subject.dispose(), baseline.dispose()]);
   }
   return (figure) => ({
     value: median(ours.slice(WARM_UP_ROUNDS).map(figure)),

@@ -1,0 +1,86 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { choiceDialog } from "#ui/choice";
+import { withProgress } from "#ui/progress";
+import { showReport, tell } from "#ui/report";
+import { listInstalled, listMarketplaces } from "./describe.ts";
+import { type Scope, takeInventory } from "./inventory.ts";
+import {
+  addMarketplace,
+  install,
+  type Review,
+  removeMarketplace,
+  setEnabled,
+  uninstall,
+  updateMarketplace,
+} from "./manage.ts";
+import { survey } from "./offers.ts";
+import { createPlace, showPlugins, type Verb } from "./panel.ts";
+
+const USAGE =
+  "Usage: /plugins [list | install|uninstall|enable|disable <plugin> | marketplace list|add|update|remove <source or name>]";
+const RELOAD = "/reload applies it to this session.";
+
+type Change = (target: string, signal: AbortSignal) => Promise<string | undefined>;
+
+/** `/plugins`: the panel, or one of its actions in words. */
+export async function runCommand(core: Core, args: string, ctx: ExtensionContext): Promise<void> {
+  const { host, family } = core;
+  const scope: Scope = { host, settings: family.settings, project: family.project() };
+  const changes = changesIn(core, scope);
+  const isVerb = (verb: string): verb is Verb => Object.hasOwn(changes, verb);
+  let needsReload = false;
+
+  async function apply(verb: Verb, target: string): Promise<string> {
+    const done = await withProgress(ctx, family.dialogs, `Plugins: ${verb}`, (signal) => changes[verb](target, signal));
+    if (!done) return "Nothing was changed.";
+    if (verb.startsWith("marketplace")) return done;
+    needsReload = true;
+    return `${done} ${RELOAD}`;
+  }
+
+  const [, verb = "", target = ""] =
+    /^((?:marketplace )?\S*) ?(.*)$/.exec(args.trim().replace(/^(\S+)\s+/, "$1 ")) ?? [];
+  if (verb === "" && ctx.mode === "tui") {
+    const place = createPlace();
+    for (
+      let action = await showPlugins(ctx.ui, scope, place);
+      action;
+      action = await showPlugins(ctx.ui, scope, place)
+    ) {
+      place.note = await apply(action.verb, action.target).catch(errorMessage);
+    }
+    if (needsReload) tell(ctx, `The plugins have changed. ${RELOAD}`);
+  } else if (verb === "" || verb === "list")
+    await showReport(ctx, "Plugins", listInstalled(takeInventory(scope, "all")));
+  else if (verb === "marketplace list") await showReport(ctx, "Marketplaces", listMarketplaces(survey(host)));
+  else if (isVerb(verb) && target.trim()) tell(ctx, await apply(verb, target.trim()));
+  else throw new Error(USAGE);
+}
+
+function changesIn({ family }: Core, scope: Scope): Record<Verb, Change> {
+  async function confirm(title: string, text: string, yes: string): Promise<boolean> {
+    const choices = [
+      { value: true, label: yes },
+      { value: false, label: "Cancel" },
+    ];
+    const cancel = { value: false, hint: "cancel" };
+    const outcome = await family.dialogs.ask(
+      choiceDialog({ kind: "permission", title, body: () => text, choices, initial: false, cancel }),
+    );
+    if (outcome.status === "unavailable")
+      throw new Error('Nobody can confirm that here. Use "onecode plugin" instead.');
+    return outcome.status === "answered" && outcome.answer.value;
+  }
+  const approve = ({ text }: Review): Promise<boolean> => confirm("Install this plugin?", text, "Install");
+  return {
+    install: (target, signal) => install(scope, target, approve, signal),
+    uninstall: (target) => uninstall(scope, target),
+    enable: (target) => setEnabled(scope, target, true, "user"),
+    disable: (target) => setEnabled(scope, target, false, "user"),
+    "marketplace add": (target, signal) => addMarketplace(scope, target, signal),
+    "marketplace update": (target, signal) => updateMarketplace(scope, target, signal),
+    "marketplace remove": (target) => removeMarketplace(scope, target),
+  };
+}

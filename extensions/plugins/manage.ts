@@ -1,0 +1,188 @@
+import { basename } from "node:path";
+import { updateJsonFile } from "#core/config/json-file";
+import { ownSettingsFiles } from "#core/config/layers";
+import { claimProjectFolder } from "#core/config/project-folder";
+import { errorMessage } from "#core/errors";
+import type { Host } from "#core/host";
+import { revealedText } from "#core/safe-text";
+import { checkLinks } from "./containment.ts";
+import { contentsOf } from "./contents.ts";
+import { copyFolder, download, type GitSource, gitSourceOf, parseSource } from "./download.ts";
+import { type Installed, type Scope, takeInventory } from "./inventory.ts";
+import { readPlugin } from "./manifest.ts";
+import { folderOfEntry, type MarketplaceCatalog, readCatalog } from "./marketplace.ts";
+import { type Offer, survey } from "./offers.ts";
+import { ENABLED_PLUGINS, readSwitches } from "./settings.ts";
+import { dataFolder, readStore, type Store, setEntry, withNewFolder } from "./store.ts";
+
+// Every change, for the command line and the panel alike. Each returns what to tell the user, and throws the same.
+
+export interface Review {
+  readonly id: string;
+  /** What it holds and would run, safe for a terminal. */
+  readonly text: string;
+  readonly runsSomething: boolean;
+}
+
+export async function addMarketplace({ host }: Scope, written: string, signal?: AbortSignal): Promise<string> {
+  const source = parseSource(host, written);
+  const { name, entries } = await saveMarketplace(host, source, signal, ({ name }) => {
+    const known = new Map(Object.entries(readStore(host).marketplaces)).get(name);
+    if (known && placeOf(known) !== placeOf(source))
+      throw new Error(`another marketplace is named ${name}. Remove that one first`);
+  }).catch(failure("The marketplace was not added"));
+  return `Added the marketplace ${name}, with ${count(entries.length)}.`;
+}
+
+export async function updateMarketplace({ host }: Scope, name: string, signal?: AbortSignal): Promise<string> {
+  const { entries } = await saveMarketplace(host, ownMarketplace(host, name), signal, (catalog) => {
+    if (catalog.name !== name) throw new Error(`it now calls itself ${catalog.name}. Remove it and add it again`);
+  }).catch(failure(`The marketplace ${name} was not updated`));
+  return `Updated the marketplace ${name}, with ${count(entries.length)}. Install a plugin again to update it.`;
+}
+
+export async function removeMarketplace({ host }: Scope, name: string): Promise<string> {
+  ownMarketplace(host, name);
+  await setEntry(host, "marketplaces", name, undefined);
+  const left = Object.keys(readStore(host).plugins).filter((id) => id.endsWith(`@${name}`));
+  return `Removed the marketplace ${name}.${left.length > 0 ? ` Still installed: ${left.join(", ")}.` : ""}`;
+}
+
+type Source = { path: string } | { git: GitSource };
+const placeOf = (source: Source): string => ("path" in source ? source.path : source.git.url);
+const count = (plugins: number): string => `${plugins} plugin${plugins === 1 ? "" : "s"}`;
+
+async function saveMarketplace(
+  host: Host,
+  source: Source,
+  signal: AbortSignal | undefined,
+  accept: (catalog: MarketplaceCatalog) => void,
+): Promise<MarketplaceCatalog> {
+  async function save(root: string, stored: Store["marketplaces"][string]): Promise<MarketplaceCatalog> {
+    const catalog = readCatalog({ root });
+    accept(catalog);
+    await setEntry(host, "marketplaces", catalog.name, stored);
+    return catalog;
+  }
+  if ("path" in source) return save(source.path, source);
+  return withNewFolder(host, "marketplace", async (root) => {
+    await download(host, source.git, root, signal);
+    return save(root, { git: source.git, folder: basename(root) });
+  });
+}
+
+function ownMarketplace(host: Host, name: string): Source {
+  const stored = new Map(Object.entries(readStore(host).marketplaces)).get(name);
+  if (stored) return stored;
+  if (survey(host).marketplaces.some((known) => known.name === name)) {
+    throw new Error(`The marketplace ${name} is Claude Code's, whose files onecode does not change.`);
+  }
+  throw new Error(`There is no marketplace named ${name}. "onecode plugin marketplace list" shows them.`);
+}
+
+/** Nothing counts until `confirm` has seen the very files that would be installed. Installing again updates. */
+export async function install(
+  scope: Scope,
+  written: string,
+  confirm: (review: Review) => Promise<boolean>,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { host } = scope;
+  const offer = pick(
+    survey(host).offers,
+    written,
+    'No marketplace offers it. Add one with "onecode plugin marketplace add".',
+  );
+  const { id, entry } = offer;
+  const isInstalled = await withNewFolder(host, entry.name, async (root) => {
+    const { commit, review } = await stage(host, offer, root, signal).catch(failure(`${id} was not installed`));
+    if (!(await confirm(review))) return false;
+    await setEntry(host, "plugins", id, { folder: basename(root), entry, commit });
+    return true;
+  });
+  if (!isInstalled) return undefined;
+  const setting = readSwitches(scope.settings).get(id);
+  return `Installed ${id}.${setting?.isOn === false ? ` It is disabled in ${setting.layer.file}.` : ""}`;
+}
+
+async function stage(
+  host: Host,
+  offer: Offer,
+  root: string,
+  signal?: AbortSignal,
+): Promise<{ commit?: string; review: Review }> {
+  const { id, entry, marketplace, catalog } = offer;
+  let commit: string | undefined;
+  if (typeof entry.source === "string") await copyFolder(folderOfEntry(marketplace.root, catalog, entry.source), root);
+  else commit = await download(host, gitSourceOf(host, entry.source), root, signal);
+  checkLinks(root, root);
+  const { plugin, version, description, problems, ignored } = readPlugin(host, { root, id, entry });
+  const { summary, runs } = contentsOf(plugin);
+  const lines = [
+    [id, version, commit && `(${commit.slice(0, 12)})`].filter(Boolean).join(" "),
+    ...(description ? [description] : []),
+    `Holds ${summary}.`,
+    ...(runs.length > 0 ? ["It would run, as you:", ...runs.map((line) => `  ${line}`)] : ["It starts no program."]),
+    ...problems.map((problem) => `Left out: ${problem}.`),
+    ...(ignored.length > 0 ? [`Ignored by onecode: ${ignored.join(", ")}.`] : []),
+  ];
+  const text = lines.map((line) => revealedText(line).replaceAll("\n", "\\n")).join("\n");
+  return { commit, review: { id, text, runsSomething: runs.length > 0 } };
+}
+
+export async function uninstall(scope: Scope, written: string): Promise<string> {
+  const { host } = scope;
+  const { id, owner } = pickInstalled(scope, written);
+  if (owner !== "onecode")
+    throw new Error(`${id} comes from ${owner}, whose files onecode does not change. Disable it instead.`);
+  await setEntry(host, "plugins", id, undefined);
+  for (const file of Object.values(ownSettingsFiles(host, scope.project))) await saveSwitch(scope, file, id, undefined);
+  return `Uninstalled ${id}. Any data that it saved is still in ${dataFolder(host, id)}.`;
+}
+
+/** `user` is for every project, and clears this project's own choice, which would hide it. */
+export async function setEnabled(
+  scope: Scope,
+  written: string,
+  isOn: boolean,
+  where: "user" | "local",
+): Promise<string> {
+  // One that a settings file enables can be disabled without being installed.
+  const isNamed = !isOn && readSwitches(scope.settings).has(written);
+  const id = isNamed ? written : pickInstalled(scope, written).id;
+  claimProjectFolder(scope.host, scope.project);
+  const files = ownSettingsFiles(scope.host, scope.project);
+  await saveSwitch(scope, files[where], id, isOn);
+  if (where === "user") await saveSwitch(scope, files.local, id, undefined);
+  const setting = readSwitches(scope.settings).get(id);
+  const done = `${isOn ? "Enabled" : "Disabled"} ${id}${where === "local" ? " in this project" : ""}.`;
+  return !setting || setting.isOn === isOn
+    ? done
+    : `${done} Here ${setting.layer.file} overrules that: try --scope local.`;
+}
+
+async function saveSwitch({ settings }: Scope, file: string, id: string, value: boolean | undefined): Promise<void> {
+  const { key } = ENABLED_PLUGINS;
+  await updateJsonFile(file, (current) => (value !== undefined || current[key] ? [{ path: [key, id], value }] : []));
+  settings.reload();
+}
+
+function pickInstalled(scope: Scope, written: string): Installed {
+  const { installed } = takeInventory(scope, "all");
+  const lasting = installed.filter(({ owner }) => owner !== "--plugin-dir");
+  return pick(lasting, written, '"onecode plugin list" shows the installed ones.');
+}
+
+/** By `name@marketplace`, or by a name that only one has. */
+function pick<T extends { id: string }>(candidates: readonly T[], written: string, advice: string): T {
+  const [first, ...others] = candidates.filter(({ id }) => id === written || id.startsWith(`${written}@`));
+  if (!first) throw new Error(`There is no plugin ${written}. ${advice}`);
+  if (others.length > 0) throw new Error(`Say which one: ${[first, ...others].map(({ id }) => id).join(" or ")}.`);
+  return first;
+}
+
+function failure(outcome: string): (error: unknown) => never {
+  return (error) => {
+    throw new Error(`${outcome}: ${errorMessage(error).replace(/\.$/, "")}.`);
+  };
+}

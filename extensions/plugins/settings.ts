@@ -1,0 +1,30 @@
+import { Type } from "typebox";
+import type { Layer } from "#core/config/layers";
+import type { Setting, Settings } from "#core/config/settings";
+import { settingsSource, type TrustSource } from "#core/config/trust";
+
+export const ENABLED_PLUGINS = {
+  key: "enabledPlugins",
+  // Claude Code also allows a list of versions, which counts as true.
+  schema: Type.Record(Type.String(), Type.Union([Type.Boolean(), Type.Array(Type.String())]), {
+    description: "By name@marketplace, whether a plugin loads.",
+    default: {},
+  }),
+} satisfies Setting;
+
+export const pluginTrust: TrustSource = settingsSource(ENABLED_PLUGINS);
+
+export interface Switch {
+  readonly isOn: boolean;
+  readonly layer: Layer;
+}
+
+/** For each plugin that a settings file names, what the file that wins says. */
+export function readSwitches(settings: Settings): Map<string, Switch> {
+  const entries = settings
+    .all(ENABLED_PLUGINS)
+    .flatMap(({ value, layer }) =>
+      Object.entries(value).map(([id, on]) => [id, { isOn: on !== false, layer }] as const),
+    );
+  return new Map(entries.reverse());
+}

@@ -1,0 +1,89 @@
+import type { SlashCommandInfo } from "@earendil-works/pi-coding-agent";
+import type { Layer } from "#core/config/layers";
+import type { Family } from "#core/family";
+import type { Plugins } from "#core/plugin";
+import { type Discovered, discover, type Place, trustItemOf } from "./discover.ts";
+import { readStates, type State } from "./settings.ts";
+import { aliasOf, allowedTools, type Skill } from "./skill.ts";
+
+export type Invoker = "user" | "model";
+
+/** The skills that a main session shares with its children. The files are read when they are first needed. */
+export interface Catalog {
+  /** The same array until the next `refresh`. */
+  all(): readonly Skill[];
+  /** By name or alias, in any case, and with or without a leading `/` or `skill:`. */
+  find(name: string): Skill | undefined;
+  refresh(): void;
+  stateOf(skill: Skill): State;
+  /** Why it cannot be used, or undefined if it can. */
+  obstacle(skill: Skill, by: Invoker): string | undefined;
+  /** The `allowed-tools` that count. */
+  grantsOf(skill: Skill): string[];
+}
+
+export function createCatalog(family: Family, plugins: Plugins, piCommands: () => SlashCommandInfo[]): Catalog {
+  let loaded: Discovered | undefined;
+  let states: { layers: readonly Layer[]; byName: Map<string, State> } | undefined;
+  const warned = new Set<string>();
+
+  function all(): readonly Skill[] {
+    if (loaded) return loaded.skills;
+    loaded = discover(family.host, family.project(), plugins(), piCommands().flatMap(piPlace));
+    for (const { level, message, fix } of loaded.findings) {
+      if (level !== "info" && !warned.has(message)) family.warn(`${message} ${fix}`);
+      warned.add(message);
+    }
+    return loaded.skills;
+  }
+
+  function stateOf({ name }: Skill): State {
+    const layers = family.settings.layers();
+    if (states?.layers !== layers) states = { layers, byName: readStates(family.settings) };
+    return states.byName.get(name.toLowerCase()) ?? "on";
+  }
+
+  function named(name: string): Skill | undefined {
+    return (
+      all().find((skill) => skill.name.toLowerCase() === name) ??
+      all().find((skill) => aliasOf(skill)?.toLowerCase() === name)
+    );
+  }
+
+  return {
+    all,
+    stateOf,
+    refresh() {
+      loaded = undefined;
+    },
+    find(written) {
+      const name = written.trim().toLowerCase().replace(/^\//, "");
+      return named(name) ?? (name.startsWith("skill:") ? named(name.slice("skill:".length)) : undefined);
+    },
+    obstacle(skill, by) {
+      const { name, frontmatter } = skill;
+      const state = stateOf(skill);
+      if (state === "off") return `The skill ${name} is turned off. /skills turns it on.`;
+      if (by === "user") {
+        return frontmatter.flag("user-invocable") === false ? `Only the model can use the skill ${name}.` : undefined;
+      }
+      const isUsers = state === "user-invocable-only" || isUserOnly(skill);
+      return isUsers ? `Only the user can start ${name}, by typing /${name}.` : undefined;
+    },
+    grantsOf: (skill) =>
+      skill.origin !== "project" || family.isTrusted(trustItemOf(skill)) ? allowedTools(skill) : [],
+  };
+}
+
+/** A value that is neither true nor false keeps the skill from the model: it may be one that deploys. */
+export function isUserOnly({ frontmatter }: Skill): boolean {
+  const key = "disable-model-invocation";
+  return frontmatter.flag(key) ?? frontmatter.text(key) !== undefined;
+}
+
+/** pi loads a project's `.onecode/` only once it is trusted, and its `.agents/skills` regardless. */
+function piPlace({ name, source, sourceInfo: { path, scope } }: SlashCommandInfo): Place[] {
+  if (source !== "skill") return [];
+  const origin = scope === "project" && path.includes("/.agents/skills/") ? "project" : "pi";
+  return [{ kind: "skill", origin, path, name: name.replace(/^skill:/, "") }];
+}

@@ -1,0 +1,63 @@
+import { updateJsonFile } from "#core/config/json-file";
+import { ownSettingsFiles } from "#core/config/layers";
+import { claimProjectFolder } from "#core/config/project-folder";
+import type { Core } from "#core/core";
+import type { Family } from "#core/family";
+import { tell } from "#ui/report";
+import type { Catalog } from "./catalog.ts";
+import { SKILL_OVERRIDES, STATES, type State } from "./settings.ts";
+import { descriptionOf, type Skill } from "./skill.ts";
+
+const LABELS: Readonly<Record<State, string>> = {
+  on: "on",
+  "name-only": "name only",
+  "user-invocable-only": "user only",
+  off: "off",
+};
+const USAGE = "Usage: /skills [<name> on|name-only|user-only|off [global]]";
+
+export function installSkillsCommand({ pi, family }: Core, catalog: Catalog): void {
+  const label = (skill: Skill): string => LABELS[catalog.stateOf(skill)];
+
+  async function setState(skill: Skill, state: State, scope: "local" | "user"): Promise<string> {
+    await saveState(family, skill.name, state, scope);
+    if (catalog.stateOf(skill) !== state)
+      return `Saved, but another settings file keeps ${skill.name} ${label(skill)}.`;
+    return `${skill.name} is ${label(skill)} ${scope === "user" ? "in every project" : "in this project"}.`;
+  }
+
+  pi.registerCommand("skills", {
+    description: "List skills and commands, and choose who sees each",
+    async handler(args, ctx) {
+      catalog.refresh();
+      const [name, written, scope, ...rest] = args.split(/\s+/).filter(Boolean);
+      if (name === undefined && ctx.mode === "tui") {
+        const { showSkills } = await import("./panel.ts");
+        return showSkills(ctx.ui, { family, catalog, label, setState });
+      }
+      if (name === undefined) {
+        const rows = catalog
+          .all()
+          .map((skill) => `${skill.name} (${skill.origin}, ${label(skill)}): ${descriptionOf(skill)}`);
+        return tell(ctx, rows.join("\n") || "There are no skills.");
+      }
+      const state = STATES.find((one) => one === written || LABELS[one].replace(" ", "-") === written);
+      if (!state || rest.length > 0 || (scope && scope !== "global")) throw new Error(USAGE);
+      const skill = catalog.find(name);
+      if (!skill) throw new Error(`There is no skill named ${name}. /skills lists them.`);
+      tell(ctx, await setState(skill, state, scope ? "user" : "local"));
+    },
+  });
+}
+
+async function saveState(family: Family, name: string, state: State, scope: "local" | "user"): Promise<void> {
+  const { key } = SKILL_OVERRIDES;
+  claimProjectFolder(family.host, family.project());
+  const files = ownSettingsFiles(family.host, family.project());
+  await updateJsonFile(files[scope], () => [{ path: [key, name], value: state }]);
+  if (scope === "user") {
+    // This project's own choice would hide the new one.
+    await updateJsonFile(files.local, (current) => (current[key] ? [{ path: [key, name], value: undefined }] : []));
+  }
+  family.settings.reload();
+}

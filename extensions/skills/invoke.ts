@@ -1,0 +1,74 @@
+import type { RunAgent } from "#core/agent";
+import type { Core } from "#core/core";
+import { followLinks } from "#core/paths";
+import type { Perform } from "#core/pipeline";
+import type { Catalog } from "./catalog.ts";
+import { type Expansion, expand, type Invocation } from "./expand.ts";
+import { folderOf, type Skill, sourceOf } from "./skill.ts";
+import { variablesOf, withVariables } from "./template.ts";
+import { effortOf, type FindModel, followTurn, modelOf } from "./turn.ts";
+
+export interface InvokeNeeds {
+  readonly perform: Perform;
+  readonly runAgent: RunAgent;
+  readonly findModel: FindModel;
+  /** Allows these rules until the function that it returns is called. */
+  grant(rules: readonly string[], source: string): () => void;
+}
+
+/** `instructions` are for this session to follow. A `report` comes from the agent that has followed them. */
+export type Invoked =
+  ({ readonly kind: "instructions" } & Expansion) | { readonly kind: "report"; readonly text: string };
+
+/** Throws what went wrong, having undone what it had changed. */
+export type Invoke = (invocation: Invocation) => Promise<Invoked>;
+
+export function createInvoke(core: Core, catalog: Catalog, needs: InvokeNeeds): Invoke {
+  const turn = followTurn(core, needs.findModel);
+  const opened = new Set<string>();
+
+  /** A skill's other files lie outside the project, and stay readable for as long as its text is in the conversation. */
+  function openFolder(skill: Skill): void {
+    const folder = skill.origin === "project" ? undefined : (skill.plugin?.root ?? folderOf(skill));
+    if (!folder || opened.has(folder)) return;
+    opened.add(folder);
+    const rules = [folder, followLinks(folder)].map((path) => `Read(/${path.replace(/[\\*?[\]]/g, "\\$&")}/**)`);
+    needs.grant([...new Set(rules)], sourceOf(skill));
+  }
+
+  async function fork({ skill, ctx, signal, toolCallId }: Invocation, prompt: string): Promise<Invoked> {
+    const model = modelOf(core, needs.findModel, skill, ctx);
+    const outcome = await needs.runAgent(ctx, {
+      prompt,
+      signal,
+      toolCallId,
+      description: `/${skill.name}`,
+      agentType: skill.frontmatter.text("agent"),
+      model: model && `${model.provider}/${model.id}`,
+      effort: effortOf(skill),
+    });
+    const text = [outcome.text, outcome.kept].filter(Boolean).join("\n\n");
+    if (outcome.status === "completed") return { kind: "report", text };
+    const ending = outcome.status === "failed" ? `failed: ${outcome.message}` : "was stopped.";
+    throw new Error(`The agent of /${skill.name} ${ending}${text && `\nWhat it had said:\n${text}`}`);
+  }
+
+  return async (invocation) => {
+    const { skill, ctx } = invocation;
+    const variables = variablesOf(skill, core.family.project().root);
+    const rules = catalog.grantsOf(skill).map((rule) => withVariables(rule, variables));
+    const release = needs.grant(rules, sourceOf(skill));
+    let lasts = false;
+    try {
+      openFolder(skill);
+      const expansion = await expand(core, needs.perform, invocation);
+      if (skill.frontmatter.text("context")?.toLowerCase() === "fork") return await fork(invocation, expansion.text);
+      await turn.adopt(skill, ctx);
+      lasts = true;
+      return { kind: "instructions", ...expansion };
+    } finally {
+      if (lasts) turn.atEnd(release);
+      else release();
+    }
+  };
+}

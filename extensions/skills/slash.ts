@@ -1,0 +1,70 @@
+import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { plainText } from "#core/safe-text";
+import { withProgress } from "#ui/progress";
+import { tell } from "#ui/report";
+import type { Catalog } from "./catalog.ts";
+import type { Invoke, Invoked } from "./invoke.ts";
+import type { Skill } from "./skill.ts";
+
+/** The `customType` of a forked skill's report. */
+const REPORT = "skill";
+/** The arguments are in the skill's text already, so long ones are not sent twice. */
+const MAX_ECHO = 200;
+
+/**
+ * `/name args`. It rewrites the prompt instead of registering a command, so a skill can be queued like any prompt,
+ * hooks see it as it was typed, and one that is named like a built-in command displaces nothing.
+ */
+export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): void {
+  const { pi, host, family } = core;
+  const ending = new AbortController();
+  pi.on("session_shutdown", () => ending.abort());
+
+  async function run(skill: Skill, args: string, ctx: ExtensionContext): Promise<Invoked> {
+    const obstacle = catalog.obstacle(skill, "user");
+    if (obstacle) throw new Error(obstacle);
+    const stops = [ending.signal, ...(host.caller ? [host.caller.turnSignal()] : [])];
+    return withProgress(ctx, family.dialogs, `Running /${skill.name}`, (escaped) =>
+      invoke({ skill, args, ctx, signal: AbortSignal.any([escaped, ...stops]) }),
+    );
+  }
+
+  function deliver(
+    skill: Skill,
+    typed: string,
+    invoked: Invoked,
+    event: InputEvent,
+    ctx: ExtensionContext,
+  ): InputEventResult {
+    const echo = typed.length > MAX_ECHO ? `${typed.slice(0, MAX_ECHO).toWellFormed()}…` : typed;
+    if (invoked.kind === "instructions") {
+      // pi's own form for a skill, which its transcript folds.
+      const block = `<skill name="${skill.name}" location="${skill.file ?? "built-in"}">\n${invoked.text}\n</skill>`;
+      return { action: "transform", text: `${block}\n\n${echo}`, images: [...(event.images ?? []), ...invoked.images] };
+    }
+    const content = plainText(`An agent carried out ${echo}. Its report:\n\n${invoked.text}`);
+    pi.sendMessage({ customType: REPORT, content, display: true, details: { version: 1 } }, { triggerTurn: false });
+    if (host.caller) tell(ctx, invoked.text);
+    return { action: "handled" };
+  }
+
+  pi.on("input", async (event, ctx) => {
+    catalog.refresh();
+    // The model can have a prompt sent later, and that must not count as the user's choice of a skill.
+    const [, name, args = ""] = (event.source !== "extension" && /^\/(\S+)(.*)$/s.exec(event.text)) || [];
+    const skill = name ? catalog.find(name) : undefined;
+    if (!skill || pi.getCommands().some((command) => command.source === "prompt" && command.name === name)) {
+      return undefined;
+    }
+    try {
+      return deliver(skill, event.text.trim(), await run(skill, args.trim(), ctx), event, ctx);
+    } catch (error) {
+      if (host.caller) host.caller.fail({ cause: "other", message: errorMessage(error) });
+      else tell(ctx, errorMessage(error), "error");
+      if (ctx.mode === "tui" && !ctx.ui.getEditorText()) ctx.ui.setEditorText(event.text);
+      return { action: "handled" };
+    }
+  });
+}
