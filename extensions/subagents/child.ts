@@ -1,7 +1,9 @@
 import type { Core } from "#core/core";
 import { requestedDelay } from "#core/retry-after";
 import { installAnswer } from "./answer.ts";
+import { FORK } from "./built-in.ts";
 import { whyOverspent } from "./plan.ts";
+import { MAIN_ONLY_TOOL } from "./store.ts";
 import type { AgentTree, Child } from "./tree.ts";
 
 const RATE_LIMITED = [429, 529];
@@ -17,6 +19,7 @@ export function installChild(core: Core, tree: AgentTree, child: Child): void {
   let hasSlowedDown = false;
 
   if (request.schema) installAnswer(core, child, request.schema);
+  if (definition.name === FORK.name && definition.source === FORK.source) keepToolList(core, child.parent.core);
   if (request.toolCallId) host.caller?.attachChild(core, request.toolCallId);
   notices.poll(() => child.inbox?.splice(0).join("\n\n"));
 
@@ -45,4 +48,17 @@ export function installChild(core: Core, tree: AgentTree, child: Child): void {
   });
   // It may be about to wait for a job that needs the place.
   pi.on("tool_execution_start", ({ toolName }) => void (toolName === "task_output" && slot.release()));
+}
+
+/** Tools lead a request, so a fork still declares those that only its parent can run: dropping one would lose the cache. */
+function keepToolList({ pi, session, tools }: Core, parent: Core): void {
+  session.onStart(() => {
+    const own = new Set(pi.getAllTools().map(({ name }) => name));
+    const declared = parent.pi.getActiveTools();
+    for (const { name, description, parameters } of parent.pi.getAllTools()) {
+      if (own.has(name) || !declared.includes(name) || name === MAIN_ONLY_TOOL) continue;
+      const execute = (): Promise<never> => Promise.reject(new Error(`A fork cannot use ${name}. Go on without it.`));
+      tools.add({ name, label: name, description, parameters, access: () => [], execute });
+    }
+  });
 }

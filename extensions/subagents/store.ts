@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 
-const MAIN_ONLY_TOOL = "ask_user_question";
+export const MAIN_ONLY_TOOL = "ask_user_question";
 const NOT_YOURS = "The result of this call goes to the original agent, not to this fork.";
 
 /** A new conversation, in `file` if there is one. A fork's begins as a copy of `inherited`. */

@@ -235,6 +235,19 @@ describe("in -p", () => {
     expect(t.sessions()).toEqual([]);
   });
 
+  test("an SDK host defines agents as it initializes", async () => {
+    const t = await setup({ script: [agent("x", { subagent_type: "hand" }), say("Done.")] });
+    t.model.route("You toil.", [say("Toiled")]);
+    const agents = { hand: { description: "d", prompt: "You toil." } };
+    const lines = [
+      { type: "control_request", request_id: "1", request: { subtype: "initialize", agents } },
+      { type: "user", message: { role: "user", content: "Go" } },
+    ];
+    const host = t.start(["--input-format", "stream-json", "--output-format", "stream-json"]);
+    await host.finish(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    expect(t.model.last.results[0]?.text).toContain("Toiled");
+  });
+
   test("--agent and --agents", async () => {
     const agents = {
       boss: { description: "d", prompt: "You lead.", tools: ["Agent(hand)", "Read"], model: "opus" },
