@@ -31,3 +31,20 @@ export const SWITCHES = {
   }),
   reach: "user",
 } satisfies Setting;
+
+export const ALLOWED_SERVERS = {
+  key: "allowedMcpServers",
+  schema: Type.Array(Type.Unknown(), {
+    description: "When set, the only MCP servers that may start, each as {serverName}, {serverCommand} or {serverUrl}.",
+  }),
+  reach: "any",
+} satisfies Setting;
+
+export const DENIED_SERVERS = {
+  key: "deniedMcpServers",
+  schema: Type.Array(Type.Unknown(), {
+    description: "MCP servers that never start, each as {serverName}, {serverCommand} or {serverUrl}.",
+    default: [],
+  }),
+  reach: "any",
+} satisfies Setting;

@@ -49,7 +49,7 @@ function defineTool(core: Core, server: Server, tool: McpTool, name: string, nam
   const details = { server: server.config.name, tool: tool.name };
   return {
     name,
-    label: plainLine(`${details.server}: ${tool.name}`),
+    label: plainLine(`${details.server}:${tool.name}`),
     ...declare(tool),
     outputSchema: createMcpResultSchema(tool.outputSchema),
     namespace,

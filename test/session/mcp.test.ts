@@ -301,3 +301,45 @@ test("ten servers of a hundred tools add at most 4 KB, and a tool is found by ke
   expect(Buffer.byteLength(first.raw) - Buffer.byteLength(bare.raw)).toBeLessThanOrEqual(4096);
   expect(t.model.last.results[1].text).toBe("ran operation_42 on invoices");
 });
+
+test("a hook's matcher sees Claude Code's name, and a deny rule takes a server's resources too", async () => {
+  const name = "mcp__my-db_v2__say-it";
+  const hook = {
+    matcher: "mcp__my-db_v2__.*",
+    hooks: [{ type: "command", command: "cat > seen; echo no >&2; exit 2" }],
+  };
+  const t = await setup({
+    args: UNGATED,
+    files: users({ "my-db.v2": fixtureServer(), all: referenceServer("everything") }),
+    settings: { hooks: { PreToolUse: [hook] }, permissions: { deny: ["mcp__all"] } },
+    script: [
+      select(name, "mcp__all__echo", "list_mcp_resources"),
+      call(name),
+      call("list_mcp_resources"),
+      say("Done."),
+    ],
+  });
+  await t.print("Go");
+  expect(JSON.parse(t.read("seen")).tool_name).toBe(name);
+  expect(t.model.last.results).toMatchObject([
+    ok(/No tool is named mcp__all__echo/),
+    { isError: true },
+    { text: "No MCP server has resources." },
+  ]);
+});
+
+test("mcp_status reports each server, those of pi extensions too", async () => {
+  const t = await setup({
+    files: {
+      ...users({ off: { command: "x", disabled: true } }),
+      "own.js": `export default (pi) => pi.registerMcpServer("own", ${JSON.stringify(fixtureServer("gate=never"))});`,
+    },
+  });
+  const formats = ["--input-format", "stream-json", "--output-format", "stream-json"];
+  const request = { type: "control_request", request_id: "1", request: { subtype: "mcp_status" } };
+  const { events } = await t.start(["-p", ...formats, "-e", "own.js"]).finish(`${JSON.stringify(request)}\n`);
+  expect(events[0].response.response.mcpServers).toEqual([
+    { name: "off", status: "disabled", scope: "user" },
+    { name: "own", status: "pending", scope: "extension" },
+  ]);
+});

@@ -10,6 +10,12 @@ export type JsonFile =
 
 /** Parses a JSON object that may have comments and trailing commas. Blank text is an empty object. */
 export function parseJsonObject(text: string): Exclude<JsonFile, { status: "missing" }> {
+  try {
+    const strict: unknown = JSON.parse(text);
+    if (isObject(strict)) return { status: "ok", value: strict, text };
+  } catch {
+    // The tolerant parser is many times slower, and `~/.claude.json` can run to megabytes.
+  }
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;

@@ -141,11 +141,16 @@ function toMilliseconds(timeout: unknown, { dialect }: Source): number | undefin
   return dialect === "claude" && timeout >= MILLISECONDS_FROM ? timeout : timeout * 1000;
 }
 
+/** `*` stands for any text. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  return new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`).test(text);
+}
+
 /** pi's `exposure` and `toolExposure`: an exact name wins, then the first pattern, then the server's own value. */
 export function exposureOf({ exposure, toolExposure }: Entry, tool: string): "direct" | "deferred" | "hidden" {
-  const matches = (pattern: string): boolean =>
-    new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`).test(tool);
-  const key = Object.hasOwn(toolExposure, tool) ? tool : Object.keys(toolExposure).find(matches);
+  const key = Object.hasOwn(toolExposure, tool)
+    ? tool
+    : Object.keys(toolExposure).find((pattern) => matchesPattern(pattern, tool));
   const value = key === undefined ? exposure : toolExposure[key];
   return value === "direct" || value === "hidden" ? value : "deferred";
 }

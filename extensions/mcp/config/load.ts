@@ -6,6 +6,7 @@ import type { Env } from "#core/process";
 import { fold } from "../names.ts";
 import { includes, standingAnswer, switchOf, trustItem } from "./approval.ts";
 import { type Entry, readEntry } from "./entry.ts";
+import { restriction } from "./restrictions.ts";
 import { allSources, brokenSource, definesServer, entriesIn, readClaudeState, type Source } from "./sources.ts";
 
 export interface ServerConfig extends Entry {
@@ -64,6 +65,8 @@ export function loadServers(scope: ConfigScope): Configured {
     const fields = isObject(written) ? { ...written, ...overrides.get(name) } : undefined;
     const entry = name.trim() ? readEntry(fields, source, env) : "it has no name";
     if (typeof entry === "string") return report("warning", `is skipped: ${entry}`, "Correct that entry.");
+    const forbidden = restriction(settings, name, entry);
+    if (forbidden) return report("warning", `is skipped: ${forbidden}`, "Remove the entry, or have that list changed.");
     const earlier = servers.get(fold(name));
     if (earlier && !unaccepted.has(earlier)) {
       return report("info", `is replaced by "${earlier.name}" in ${earlier.source.file}`, "Rename one to use both.");

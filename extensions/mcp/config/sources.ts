@@ -10,7 +10,7 @@ import type { Project } from "#core/project";
 
 export interface Source extends Partial<Pick<SuppliedServers, "prefix" | "root" | "variables">> {
   /** Only a `project` source comes with the repository. */
-  readonly scope: "flag" | "local" | "project" | "user" | "plugin" | "extension";
+  readonly scope: "managed" | "flag" | "local" | "project" | "user" | "plugin" | "extension";
   readonly file: string;
   /** pi's files count `timeout` in seconds, and also take `$VAR` and `!command` as values. */
   readonly dialect: "claude" | "pi";
@@ -41,8 +41,13 @@ function readSource(place: Omit<Source, "entries">): Source[] {
   return [{ ...place, entries: entriesIn(read.value) }];
 }
 
+/** An administrator's servers. Where that file exists, they are the only ones. */
+function managedSources({ paths }: Host): Source[] {
+  return readSource({ scope: "managed", dialect: "claude", file: join(paths.managed, "managed-mcp.json") });
+}
+
 export function projectSources(host: Host, { cwd, root }: Project): Source[] {
-  if (!isRead(host, "project")) return [];
+  if (!isRead(host, "project") || managedSources(host).length > 0) return [];
   const isOwnState = (folder: string): boolean => followLinks(folder) === followLinks(host.paths.state);
   return [...new Set([cwd, root])].flatMap((folder) => [
     ...readSource({ scope: "project", dialect: "pi", file: join(folder, ".onecode", "mcp.json") }).filter(
@@ -70,6 +75,8 @@ export function readClaudeState(host: Host, { cwd, root }: Project): ClaudeState
 /** Every source, the one that wins first. `others` are those of plugins and extensions. */
 export function allSources(host: Host, project: Project, claude: ClaudeState, others: () => Source[]): Source[] {
   if (host.options.noMcp) return [];
+  const managed = managedSources(host);
+  if (managed.length > 0) return managed;
   const given = (host.options.mcpConfigs ?? []).map(
     ({ file, values }): Source => ({ scope: "flag", dialect: "claude", file, entries: entriesIn(values) }),
   );

@@ -164,3 +164,26 @@ test("the doctor names every problem and no secret", async () => {
   expect(result.findings.map(({ message }) => message).join("\n")).toMatch(/line 1.*\n.*UNSET.*\n.*not found/);
   expect(JSON.stringify(result)).not.toContain("hunter2");
 });
+
+test("an administrator's lists and servers hold against flags and approvals", async () => {
+  const remote = (url: string) => ({ url });
+  const values = {
+    listed: run("x"),
+    named: run("y"),
+    denied: run("x"),
+    inside: remote("https://a.example.com/mcp"),
+    outside: remote("https://other.test/a.example.com/"),
+  };
+  const allowedMcpServers = [
+    { serverCommand: ["x"] },
+    { serverName: "named" },
+    { serverUrl: "https://*.example.com/*" },
+  ];
+  const place = workplace(
+    { "../managed/managed-settings.json": { allowedMcpServers, deniedMcpServers: [{ serverName: "denied" }] } },
+    { mcpConfigs: [{ file: "--mcp-config", values }], trustProject: true },
+  );
+  expect((await load(place)).starts).toEqual(["listed", "inside"]);
+  place.write({ "../managed/managed-mcp.json": file({ company: run("x") }), ".mcp.json": values });
+  expect(await load(place)).toMatchObject({ starts: ["company"], asked: [] });
+});
