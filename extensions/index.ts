@@ -30,6 +30,8 @@ import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
 import { installShells } from "./shells/index.ts";
 import { createSkillCatalog, installSkills, preloadSkills } from "./skills/index.ts";
+import { installStatusCommands } from "./status/commands/index.ts";
+import { installStatus } from "./status/index.ts";
 import { agentFolders } from "./subagents/catalog.ts";
 import { createAgentTree, installSubagents } from "./subagents/index.ts";
 import { findModel } from "./subagents/models.ts";
@@ -71,6 +73,7 @@ export function compose(host: Host): ExtensionFactory {
 
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
+      installStatus(core);
       const trust = installTrust(core, TRUST_SOURCES);
       installPlugins(core, plugins);
       const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
@@ -128,7 +131,8 @@ export function compose(host: Host): ExtensionFactory {
         findModel,
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });
-      const perform: Perform = installPipeline(core, {
+      const perform: Perform = installStatusCommands(core, gate);
+      installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,

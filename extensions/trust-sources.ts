@@ -7,11 +7,12 @@ import { mcpTrust } from "./mcp/config/approval.ts";
 import { permissionTrust } from "./permissions/settings.ts";
 import { pluginTrust } from "./plugins/settings.ts";
 import { skillTrust } from "./skills/discover.ts";
+import { STATUS_LINE } from "./status/settings.ts";
 
 /** Everything that a project's files can switch on, in the order of the trust dialog. The doctor reads it too. */
 export const TRUST_SOURCES: readonly TrustSource[] = [
   permissionTrust,
-  settingsSource(ENV),
+  settingsSource(ENV, STATUS_LINE),
   hookTrust,
   languageServerTrust,
   mcpTrust,

@@ -42,6 +42,8 @@ export interface Flag {
   /** A flag without one is left out of `--help`. */
   readonly help?: string;
   readonly aliases?: readonly string[];
+  /** The values that a shell offers for it. */
+  readonly choices?: readonly string[];
   /** For a list: whether a word after its first value belongs to it. One that does not can be the prompt. */
   readonly isItem?: (word: string) => boolean;
   /**

@@ -7,9 +7,14 @@ import { parseAgentsFlag } from "../../extensions/subagents/definition.ts";
 import { type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
 import { MCP_FLAGS } from "./mcp-flags.ts";
 
+const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
+const INPUT_FORMATS = ["text", "stream-json"] as const;
+const PI_MODES = ["text", "json", "rpc"] as const;
+
 export const PERMISSION_FLAGS: readonly Flag[] = [
   {
     usage: "--permission-mode <mode>",
+    choices: PERMISSION_MODES,
     help: PERMISSION_MODES.join(", "),
     read: (mode) => ({ permissionMode: mode === "manual" ? "default" : oneOf(PERMISSION_MODES, mode) }),
   },
@@ -46,6 +51,7 @@ export const SETTINGS_FLAGS: readonly Flag[] = [
   { usage: "--settings <file|json>", help: "More settings for this run", read: (settings) => ({ settings }) },
   {
     usage: "--setting-sources <list>",
+    choices: SETTING_SOURCES,
     help: "Read only these settings: user, project, local",
     read: (list) => ({ settingSources: (list.match(/[^\s,]+/g) ?? []).map((name) => oneOf(SETTING_SOURCES, name)) }),
   },
@@ -72,13 +78,15 @@ const SCRIPT_FLAGS: readonly Flag[] = [
   { usage: "-p, --print", help: "Answer the prompt and exit", read: () => ({ print: true }) },
   {
     usage: "--output-format <format>",
+    choices: OUTPUT_FORMATS,
     help: "text, json or stream-json",
-    read: (format) => ({ outputFormat: oneOf(["text", "json", "stream-json"], format) }),
+    read: (format) => ({ outputFormat: oneOf(OUTPUT_FORMATS, format) }),
   },
   {
     usage: "--input-format <format>",
+    choices: INPUT_FORMATS,
     help: "text, or stream-json for turns and control requests on stdin",
-    read: (format) => ({ inputFormat: oneOf(["text", "stream-json"], format) }),
+    read: (format) => ({ inputFormat: oneOf(INPUT_FORMATS, format) }),
   },
   {
     usage: "--verbose",
@@ -118,8 +126,9 @@ const SCRIPT_FLAGS: readonly Flag[] = [
   },
   {
     usage: "--mode <mode>",
+    choices: PI_MODES,
     help: "pi's own protocols: json (events) or rpc",
-    read: (mode) => ({ piMode: oneOf(["text", "json", "rpc"], mode) }),
+    read: (mode) => ({ piMode: oneOf(PI_MODES, mode) }),
   },
 ];
 
@@ -137,8 +146,18 @@ const MODEL_FLAGS: readonly Flag[] = [
     help: "List the models that can be used",
     read: (search) => ({ startsNoSession: true, piArgs: search ? ["--list-models", search] : ["--list-models"] }),
   },
-  { usage: "--thinking <level>", help: THINKING_LEVELS.join(", "), read: (level) => ({ piArgs: thinking(level) }) },
-  { usage: "--effort <level>", help: "The same as --thinking", read: (level) => ({ piArgs: thinking(level) }) },
+  {
+    usage: "--thinking <level>",
+    choices: THINKING_LEVELS,
+    help: THINKING_LEVELS.join(", "),
+    read: (level) => ({ piArgs: thinking(level) }),
+  },
+  {
+    usage: "--effort <level>",
+    choices: THINKING_LEVELS,
+    help: "The same as --thinking",
+    read: (level) => ({ piArgs: thinking(level) }),
+  },
   pi("--system-prompt <text>", "Replace the system prompt"),
   promptFile("--system-prompt"),
   pi("--append-system-prompt <text>", "Add to the system prompt"),
@@ -217,7 +236,7 @@ const RESOURCE_FLAGS: readonly Flag[] = [
   pi("--theme <path>", "Load a theme"),
   pi("--use-theme <name>", "Start with this theme"),
   pi("--no-themes", "Do not look for themes"),
-  pi("--tui-mode <mode>", "fullscreen or regular"),
+  { ...pi("--tui-mode <mode>", "fullscreen or regular"), choices: ["fullscreen", "regular"] },
   pi("--offline", "Use the network only for the model"),
 ];
 

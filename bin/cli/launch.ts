@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { ownToolName } from "#core/claude-names";
 import { type Host, isOneShot } from "#core/host";
 import { loadCatalog, modelAlias, resolveAlias } from "#core/models";
+import { themeArgs } from "../../extensions/status/theme-args.ts";
 import { checkWorktreeFlag } from "../../extensions/worktrees/index.ts";
 import type { Arguments } from "./arguments.ts";
 import { usageError, warn } from "./exit.ts";
@@ -25,6 +26,7 @@ export async function launch(given: Host, args: Arguments): Promise<void> {
   const operands = [...(session.prompt ? [session.prompt] : []), ...(args.operands ?? [])].map(asPiOperand);
   const streamsIn = args.inputFormat === "stream-json";
   const piArgs = [
+    ...themeArgs(host),
     ...session.piArgs,
     ...(await modelArgs(host, args)),
     ...toolArgs(args),

@@ -67,7 +67,7 @@ async function runSubcommand(
     return made;
   };
   const args = words.map((word) => respell(word, flags));
-  (await load()).define(command, { args, host, runPi: (piArgs) => handToPi(host(), piArgs) });
+  (await load()).define(command, { args, subcommands: SUBCOMMANDS, host, runPi: (piArgs) => handToPi(host(), piArgs) });
   await command.parseAsync(args, { from: "user" });
 }
 

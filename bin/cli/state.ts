@@ -7,7 +7,11 @@ import type { Host } from "#core/host";
 import { warn } from "./exit.ts";
 
 /** pi settings that onecode starts with. Each is written once, and only if the user has not chosen. */
-const SEEDS: Readonly<Record<string, unknown>> = { quietStartup: true, tuiMode: "fullscreen" };
+const SEEDS: Readonly<Record<string, unknown>> = {
+  quietStartup: "header",
+  tuiMode: "fullscreen",
+  theme: "onecode-light/onecode",
+};
 
 /** pi holds a lock for milliseconds, except that of `auth.json` during a token refresh, which it takes over itself at 10 s. */
 const LOCK_LIFE_MS = { auth: 10_000, other: 2000 };

@@ -7,6 +7,7 @@ import { MCP_FLAGS } from "./mcp-flags.ts";
 export interface CommandContext {
   /** The words after the subcommand's name. */
   readonly args: readonly string[];
+  readonly subcommands: readonly Subcommand[];
   /** Call it in an action: it holds the flags that were parsed by then. */
   host(): Host;
   /** Hands a command line to pi. */
@@ -21,6 +22,8 @@ export interface Subcommand {
   readonly help: string;
   /** Rows of `flags.ts` that it takes too. They arrive in `host().options`. */
   readonly flags?: readonly Flag[];
+  /** What a shell offers after it, where pi does the parsing. */
+  readonly words?: readonly string[];
   /** Without it the subcommand is pi's, and its words are passed on unparsed. */
   readonly load?: () => Promise<{ define: Define }>;
 }
@@ -49,7 +52,16 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     help: "Say how to upgrade onecode, or update pi packages",
     load: () => import("./commands/update.ts"),
   },
-  { usage: "auth <command>", help: "Log in to a provider or out of it" },
+  {
+    usage: "completion <shell>",
+    help: "Print completions for bash, zsh or fish",
+    load: () => import("./commands/completion.ts"),
+  },
+  {
+    usage: "auth <command>",
+    help: "Log in to a provider or out of it",
+    words: ["login", "logout", "check", "print-api-key", "print-bearer-token"],
+  },
   {
     usage: "mcp <command>",
     help: "Manage MCP servers",

@@ -1,13 +1,14 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Charge, costOf } from "#core/charges";
 import type { Core } from "#core/core";
-import { type Charge, costOf, type Ledger } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** Enforces `--max-budget-usd`: no request starts, and no tool runs, once the limit is passed. */
 export function installBudget({ pi, host, family, profile }: Core, ledger: Ledger): void {
   const limit = host.options.maxBudgetUsd;
   if (limit === undefined) return;
 
-  const enforce = (ctx: ExtensionContext, unbooked: Charge[] = []): void => {
+  const enforce = (ctx: ExtensionContext, unbooked: Pick<Charge, "usage">[] = []): void => {
     const main = family.mainContext();
     if (main) ledger.update(main);
     const spent = costOf([...ledger.charges(), ...unbooked]);

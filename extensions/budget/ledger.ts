@@ -1,11 +1,5 @@
-import type { Usage } from "@earendil-works/pi-ai";
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-
-export interface Charge {
-  readonly provider: string;
-  readonly model: string;
-  readonly usage: Usage;
-}
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Charge, chargeOf } from "#core/charges";
 
 /** What this process has spent: replies, compactions, and whatever was booked with `pi.appendUsage`. */
 export interface Ledger {
@@ -29,16 +23,4 @@ export function createLedger(): Ledger {
     },
     charges: () => [...charges.values()],
   };
-}
-
-export function costOf(charges: readonly Pick<Charge, "usage">[]): number {
-  return charges.reduce((sum, { usage }) => sum + usage.cost.total, 0);
-}
-
-/** Entries that name no model are booked to `current`. */
-function chargeOf(entry: SessionEntry, current: Omit<Charge, "usage">): Charge | undefined {
-  if (entry.type === "usage") return entry;
-  const source = entry.type === "message" ? entry.message : entry;
-  if ("role" in source && source.role === "assistant") return source;
-  return "usage" in source && source.usage ? { ...current, usage: source.usage } : undefined;
 }

@@ -3,11 +3,11 @@ import type { ExtensionContext, ThemeColor } from "@earendil-works/pi-coding-age
 import { getKeybindings, type KeyId } from "@earendil-works/pi-tui";
 import { updateJsonFile } from "#core/config/json-file";
 import type { Core } from "#core/core";
+import { isFreeKey, modeKeys } from "#ui/mode-keys";
 import type { Gate } from "./gate.ts";
 import { nextMode } from "./modes.ts";
 import type { Mode } from "./policy/types.ts";
 
-const CYCLE_KEYS: readonly KeyId[] = ["shift+tab", "ctrl+q"];
 const THINKING = "app.thinking.cycle";
 const THINKING_KEYS: readonly KeyId[] = ["alt+t", "alt+e"];
 
@@ -34,7 +34,7 @@ export function installModeKeys({ pi, host, session, family }: Core, gate: Gate)
   session.onStart(async (ctx) => {
     if (ctx.mode !== "tui") return;
     await moveThinkingKey(join(host.paths.agent, "keybindings.json"));
-    keys = CYCLE_KEYS.filter(isFree);
+    keys = modeKeys();
     for (const key of keys) {
       pi.registerShortcut(key, {
         description: "Cycle the permission mode",
@@ -46,16 +46,12 @@ export function installModeKeys({ pi, host, session, family }: Core, gate: Gate)
   gate.onModeChange(() => show(family.mainContext()));
 }
 
-function isFree(key: KeyId): boolean {
-  return !Object.values(getKeybindings().getResolvedBindings()).flat().includes(key);
-}
-
 /** Moves pi's thinking dial off shift+tab, unless the user has bound it. In the file too, which `/reload` rereads. */
 async function moveThinkingKey(file: string): Promise<void> {
   const bindings = getKeybindings();
   const own = bindings.getUserBindings();
   if (own[THINKING] !== undefined) return;
-  const value = THINKING_KEYS.find(isFree) ?? [];
+  const value = THINKING_KEYS.find(isFreeKey) ?? [];
   bindings.setUserBindings({ ...own, [THINKING]: value });
   // A file that is broken or read-only stays as it is, and the move is made again at the next start.
   await updateJsonFile(file, (saved) => (THINKING in saved ? [] : [{ path: [THINKING], value }])).catch(

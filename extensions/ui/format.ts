@@ -2,3 +2,19 @@
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
+
+/** Such as `950`, `1.2k`, `48k` or `1M`. */
+export function formatTokens(count: number): string {
+  if (count < 999.5) return String(Math.round(count));
+  const [value, unit] = count < 999_500 ? [count / 1000, "k"] : [count / 1_000_000, "M"];
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))}${unit}`;
+}
+
+/** In cents, unless that would round an amount away. */
+export function formatCost(dollars: number): string {
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.01 ? 4 : 2)}`;
+}
+
+export function formatPercent(share: number): string {
+  return share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
+}

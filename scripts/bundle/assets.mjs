@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { asAscii } from "./ascii.mjs";
 import { OPTIONS } from "./options.mjs";
-import { packageDir, piDir } from "./packages.mjs";
+import { packageDir, piDir, root } from "./packages.mjs";
 
 /**
  * Puts the files that pi and other packages open at run time where they look for them, given that their code is in `out`.
@@ -19,6 +19,7 @@ export async function writeAssets(out) {
     });
   const sandbox = packageDir("@anthropic-ai/sandbox-runtime");
 
+  copy(root, "extensions/status/themes", { to: "themes" });
   copy(piDir, "dist/modes/interactive/theme", { only: /\.json$/ });
   copy(piDir, "dist/modes/interactive/assets");
   copy(piDir, "dist/core/export-html", { only: /(template\.\w+|\.min\.js)$/ });

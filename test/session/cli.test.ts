@@ -39,7 +39,11 @@ test("the first run seeds pi's settings once, and leaves the user's own pi alone
   const run = await t.run(["-p", "hi", "--output-format", "json"]);
   expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining("onecode auth login") });
   expect(run.events).toMatchObject([{ type: "result", is_error: true, terminal_reason: "api_error" }]);
-  expect(JSON.parse(t.read(file))).toEqual({ tuiMode: "regular", quietStartup: true });
+  expect(JSON.parse(t.read(file))).toEqual({
+    tuiMode: "regular",
+    quietStartup: "header",
+    theme: "onecode-light/onecode",
+  });
   t.write({ [file]: {} });
   await t.run(["list"]);
   expect(JSON.parse(t.read(file))).toEqual({});

@@ -89,7 +89,8 @@ function piFiles(url: string, { model = MODELS.anthropic, piSettings }: Workspac
     "~/.onecode/agent/settings.json": {
       defaultProvider,
       defaultModel: id.join("/"),
-      quietStartup: true,
+      quietStartup: "header",
+      theme: "onecode-light/onecode",
       tuiMode: "fullscreen",
       ...piSettings,
     },

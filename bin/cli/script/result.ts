@@ -1,8 +1,8 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import type { Failure } from "#core/caller";
+import { type Charge, costOf } from "#core/charges";
 import type { JsonObject } from "#core/json";
 import { textOf } from "#core/tool";
-import { type Charge, costOf } from "../../../extensions/budget/ledger.ts";
 import { claudeUsage, STOP_REASONS } from "./messages.ts";
 import type { Spend, Turn } from "./turns.ts";
 

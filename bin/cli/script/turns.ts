@@ -1,10 +1,11 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, ModelRegistry } from "@earendil-works/pi-coding-agent";
 import type { Failure } from "#core/caller";
+import type { Charge } from "#core/charges";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
 import { plainText } from "#core/safe-text";
-import { type Charge, createLedger } from "../../../extensions/budget/ledger.ts";
+import { createLedger } from "../../../extensions/budget/ledger.ts";
 import { warn } from "../exit.ts";
 
 export const INTERRUPTED: Failure = { cause: "interrupted", message: "The turn was interrupted." };

@@ -1,0 +1,163 @@
+import {
+  DEFAULT_COMPACTION_SETTINGS,
+  type ExtensionContext,
+  estimateTokens,
+  type ThemeColor,
+} from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { plainLine } from "#core/safe-text";
+import { formatPercent, formatTokens } from "#ui/format";
+import { wrap } from "#ui/layout";
+import type { Page, Paint } from "#ui/pages";
+import { modelInUse } from "../facts.ts";
+
+/** What can fill the window: its colour, and the letter that stands for it where there is none. */
+const KINDS = {
+  "System prompt": ["muted", "S"],
+  Tools: ["syntaxKeyword", "T"],
+  "MCP tools": ["syntaxVariable", "M"],
+  "Instructions, notices": ["syntaxType", "I"],
+  Summaries: ["error", "C"],
+  "Your messages": ["success", "Y"],
+  Replies: ["accent", "A"],
+  "Tool results": ["warning", "R"],
+} as const satisfies Record<string, readonly [ThemeColor, string]>;
+type Kind = keyof typeof KINDS;
+
+const KIND_OF_ROLE: Readonly<Record<string, Kind>> = {
+  user: "Your messages",
+  bashExecution: "Your messages",
+  assistant: "Replies",
+  toolResult: "Tool results",
+  custom: "Instructions, notices",
+  compactionSummary: "Summaries",
+  branchSummary: "Summaries",
+};
+
+interface Piece {
+  readonly kind: Kind;
+  readonly tokens: number;
+  readonly tool?: string;
+}
+
+interface Slice {
+  readonly label: string;
+  readonly tokens: number;
+  readonly color: ThemeColor;
+  readonly mark: string;
+}
+
+const CHARS_PER_TOKEN = 4;
+const CELLS = 100;
+const LABEL = 22;
+/** From this width on, the legend stands beside the grid. */
+const BESIDE = 62;
+
+export function contextPage(core: Core, ctx: ExtensionContext): Page {
+  const model = modelInUse(ctx);
+  const usage = ctx.getContextUsage();
+  if (!model || !usage) return { name: "Context", draw: () => ["There is no model. /login adds a provider."] };
+
+  const window = usage.contextWindow;
+  const { messages } = ctx.sessionManager.buildSessionProjection();
+  const pieces = [
+    ...fixedPieces(core, ctx),
+    ...messages.flatMap((message): Piece[] => {
+      const kind = KIND_OF_ROLE[message.role];
+      return kind
+        ? [{ kind, tokens: estimateTokens(message), tool: "toolName" in message ? message.toolName : undefined }]
+        : [];
+    }),
+  ];
+  const isCounted = messages.some((message) => message.role === "assistant" && message.usage.totalTokens > 0);
+  const counted = isCounted ? usage.tokens : null;
+  const used = counted ?? sum(pieces);
+  const scale = used / Math.max(1, sum(pieces));
+  const hasColor = ctx.mode === "tui" && !core.host.env.NO_COLOR;
+  const filled = Object.entries(KINDS).map(([label, [color, letter]]): Slice => {
+    return {
+      label,
+      color,
+      mark: hasColor ? "■" : letter,
+      tokens: sum(pieces.filter(({ kind }) => kind === label)) * scale,
+    };
+  });
+  const reserved = Math.max(0, Math.min(window - used, reserve(core, `${model.provider}/${model.id}`)));
+  const slices = [
+    ...filled,
+    { label: "Free", color: "dim", mark: "·", tokens: window - used - reserved } as const,
+    { label: "Kept for compaction", color: "dim", mark: "□", tokens: reserved } as const,
+  ].filter(({ tokens }) => tokens > 0);
+  const largest = [
+    ...Map.groupBy(
+      pieces.filter(({ tool }) => tool),
+      ({ tool }) => plainLine(tool ?? ""),
+    ),
+  ]
+    .sort(([, a], [, b]) => sum(b) - sum(a))
+    .slice(0, 3)
+    .map(([tool, results]) => `${tool} ${formatTokens(sum(results) * scale)}`);
+  const notes = [
+    ...(largest.length > 0 ? [`Most results: ${largest.join(", ")}. /compact frees room.`] : []),
+    counted === null
+      ? "Estimated until the model next replies."
+      : "The total is the provider's; its parts are estimated.",
+  ];
+  return {
+    name: "Context",
+    draw: (paint, width) => [
+      ...wrap(
+        `${paint.bold(formatTokens(used))} of ${formatTokens(window)} tokens (${formatPercent(used / window)})`,
+        width,
+      ),
+      "",
+      ...picture(paint, slices, window, width),
+      "",
+      ...notes.flatMap((note) => wrap(paint.fg("dim", note), width)),
+    ],
+  };
+}
+
+function fixedPieces({ pi }: Core, ctx: ExtensionContext): Piece[] {
+  const active = new Set(pi.getActiveTools());
+  const tools = pi.getAllTools().filter(({ name }) => active.has(name));
+  return [
+    { kind: "System prompt", tokens: ctx.getSystemPrompt().length / CHARS_PER_TOKEN },
+    ...tools.map(
+      ({ name, description, parameters }): Piece => ({
+        kind: name.startsWith("mcp__") ? "MCP tools" : "Tools",
+        tokens: JSON.stringify({ name, description, parameters }).length / CHARS_PER_TOKEN,
+      }),
+    ),
+  ];
+}
+
+/** The tokens that must stay free, or pi compacts. */
+function reserve({ pi }: Core, model: string): number {
+  const { enabled, modelOverrides, reserveTokens } = pi.getSettings().compaction ?? {};
+  if (enabled === false) return 0;
+  return modelOverrides?.[model]?.reserveTokens ?? reserveTokens ?? DEFAULT_COMPACTION_SETTINGS.reserveTokens;
+}
+
+function sum(pieces: readonly { tokens: number }[]): number {
+  return pieces.reduce((total, { tokens }) => total + tokens, 0);
+}
+
+/** A grid with a cell for each hundredth of the window, and at least one for each slice, with its legend. */
+function picture(paint: Paint, slices: readonly Slice[], window: number, width: number): string[] {
+  const counts = slices.map(({ tokens }) => Math.max(1, Math.round((tokens / sum(slices)) * CELLS)));
+  const excess = counts.reduce((total, count) => total + count, -CELLS);
+  const largest = Math.max(...counts);
+  const cells = counts
+    .with(counts.indexOf(largest), largest - excess)
+    .flatMap((count, index) => Array<Slice | undefined>(count).fill(slices[index]))
+    .map((slice) => (slice ? paint.fg(slice.color, slice.mark) : ""));
+  const grid = (columns: number, gap: string): string[] =>
+    Array.from({ length: CELLS / columns }, (_, row) => cells.slice(row * columns, (row + 1) * columns).join(gap));
+  const legend = slices.map(({ label, tokens, color, mark }) => {
+    const share = paint.fg("dim", formatPercent(tokens / window).padStart(6));
+    return `${paint.fg(color, mark)} ${label.padEnd(LABEL)}${formatTokens(tokens).padStart(5)}${share}`;
+  });
+  if (width < BESIDE) return [...grid(25, ""), ...legend];
+  return grid(10, " ").map((row, index) => `${row}    ${legend[index] ?? ""}`.trimEnd());
+}

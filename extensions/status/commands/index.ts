@@ -1,0 +1,38 @@
+import type { Core } from "#core/core";
+import { showPages } from "#ui/pages";
+import { contextPage } from "./context.ts";
+import { costPage } from "./cost.ts";
+import { helpPages } from "./help.ts";
+import { refuseMistyped } from "./mistyped.ts";
+import { type GateView, statusPage } from "./status.ts";
+
+/** The commands that describe the session. Install it after every feature whose `input` handler expands a command. */
+export function installStatusCommands(core: Core, gate: GateView): void {
+  const { pi } = core;
+  if (core.profile.kind !== "main") return;
+  pi.registerCommand("help", {
+    description: "List the keys and commands",
+    handler: (_args, ctx) => showPages(ctx, "Help", helpPages(pi, ctx.mode === "tui")),
+  });
+  pi.registerCommand("status", {
+    description: "Show the session, model, mode and settings files",
+    handler: (_args, ctx) => showPages(ctx, "Status", [statusPage(core, gate, ctx)]),
+  });
+  pi.registerCommand("cost", {
+    description: "Show what the session has cost, by model and by source",
+    handler: (_args, ctx) => showPages(ctx, "Cost", [costPage(ctx)]),
+  });
+  pi.registerCommand("context", {
+    description: "Show what fills the context window",
+    handler: (_args, ctx) => showPages(ctx, "Context", [contextPage(core, ctx)]),
+  });
+  pi.registerCommand("exit", {
+    description: "Leave onecode",
+    async handler(_args, ctx) {
+      // pi would wait for the turn to end.
+      ctx.abort();
+      ctx.shutdown();
+    },
+  });
+  pi.on("input", (event, ctx) => refuseMistyped(core, event, ctx));
+}

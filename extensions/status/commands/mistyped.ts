@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { tell } from "#ui/report";
+import { PI_COMMANDS } from "./pi-commands.ts";
+
+/** A first word with no second slash and no dot, either of which would make it a path. */
+const COMMAND = /^\/([a-z][\w:-]{0,63})(?=\s|$)/i;
+
+/** What Claude Code calls some of our commands. */
+const SYNONYMS: Readonly<Record<string, string>> = {
+  config: "settings",
+  theme: "settings",
+  usage: "cost",
+  stats: "cost",
+  rename: "name",
+  continue: "resume",
+  reset: "clear",
+  bashes: "background",
+  todos: "tasks",
+  keybindings: "hotkeys",
+  "allowed-tools": "permissions",
+};
+
+/** Keeps a command that nothing answers from the model, and gives the text back to the user. */
+export function refuseMistyped(
+  { pi, host }: Core,
+  { text, source }: InputEvent,
+  ctx: ExtensionContext,
+): InputEventResult {
+  const name = source === "extension" ? undefined : COMMAND.exec(text)?.[1];
+  if (!name) return { action: "continue" };
+  const names = pi.getCommands().map((command) => command.name);
+  if (names.includes(name) || existsSync(`/${name}`)) return { action: "continue" };
+
+  const isTerminal = ctx.mode === "tui";
+  const message = explain(name, isTerminal ? [...names, ...Object.keys(PI_COMMANDS)] : names, isTerminal);
+  if (host.caller) host.caller.fail({ cause: "other", message });
+  else tell(ctx, message, "warning");
+  if (isTerminal) ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
+  return { action: "handled" };
+}
+
+function explain(name: string, names: readonly string[], isTerminal: boolean): string {
+  if (Object.hasOwn(PI_COMMANDS, name)) {
+    return isTerminal ? `/${name} runs only by itself, with enter.` : `/${name} works only in the terminal interface.`;
+  }
+  const near = nearest(name, names);
+  return `There is no /${name}. ${near ? `Did you mean /${near}?` : "/help lists the commands."} Nothing was sent.`;
+}
+
+/** The name that `typed` most likely meant, if one is close. A skill or a plugin's command also goes by its last part. */
+export function nearest(typed: string, names: readonly string[]): string | undefined {
+  const word = typed.toLowerCase();
+  const synonym = names.find((name) => name === SYNONYMS[word]);
+  if (synonym) return synonym;
+  const limit = word.length <= 4 ? 1 : word.length <= 8 ? 2 : 3;
+  const score = (name: string): number =>
+    word.length >= 3 && name.startsWith(word)
+      ? 0.5
+      : Math.min(distance(word, name), distance(word, name.replace(/^.*:/, "")));
+  const scored = names
+    .map((name) => ({ name, score: score(name.toLowerCase()) }))
+    .filter(({ score }) => score <= limit);
+  return scored.sort((a, b) => a.score - b.score || a.name.length - b.name.length)[0]?.name;
+}
+
+/** How many letters must be added, dropped, changed or swapped with a neighbour. */
+function distance(from: string, to: string): number {
+  const rows: number[][] = [];
+  const at = (i: number, j: number): number => (i < 0 || j < 0 ? Math.max(i, j) + 1 : (rows[i]?.[j] ?? 0));
+  for (let i = 0; i < from.length; i++) {
+    const row: number[] = [];
+    rows.push(row);
+    for (let j = 0; j < to.length; j++) {
+      const best = Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (from[i] === to[j] ? 0 : 1));
+      const isSwap = i > 0 && j > 0 && from[i] === to[j - 1] && from[i - 1] === to[j];
+      row.push(isSwap ? Math.min(best, at(i - 2, j - 2) + 1) : best);
+    }
+  }
+  return at(from.length - 1, to.length - 1);
+}

@@ -1,0 +1,57 @@
+import type { Usage } from "@earendil-works/pi-ai";
+import type { ContextUsage, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type Charge, CONVERSATION, chargeOf, costOf } from "#core/charges";
+import { isInside } from "#core/paths";
+import { plainLine } from "#core/safe-text";
+
+/** What it takes a walk through the session to know. */
+export interface Facts {
+  /** Of every branch, and of earlier runs of this session. */
+  readonly charges: readonly Charge[];
+  readonly cost: number;
+  /** The share of the conversation's input that the provider read from its cache. Undefined if it has cached nothing. */
+  readonly cacheHits: number | undefined;
+  readonly context: ContextUsage | undefined;
+}
+
+export type Tokens = Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite">;
+
+export function factsOf(ctx: ExtensionContext): Facts {
+  const charges = chargesIn(ctx.sessionManager.getEntries());
+  const { input, cacheRead, cacheWrite } = tokensOf(charges.filter(({ kind }) => kind === CONVERSATION));
+  const cacheHits = cacheRead + cacheWrite > 0 ? cacheRead / (input + cacheRead + cacheWrite) : undefined;
+  return { charges, cost: costOf(charges), cacheHits, context: ctx.getContextUsage() };
+}
+
+/** `factsOf` for every frame: it gives the same object until an entry is stored or the model changes. */
+export function watchFacts(): (ctx: ExtensionContext) => Facts {
+  let known: { key: string; facts: Facts } | undefined;
+  return (ctx) => {
+    const key = `${ctx.sessionManager.getLeafId()} ${ctx.model?.provider} ${ctx.model?.id}`;
+    if (known?.key !== key) known = { key, facts: factsOf(ctx) };
+    return known.facts;
+  };
+}
+
+export function tokensOf(charges: readonly Charge[]): Tokens {
+  const sum = (field: keyof Tokens): number => charges.reduce((total, { usage }) => total + usage[field], 0);
+  return { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
+}
+
+/** Undefined with no provider. pi then holds a placeholder, or a model that cannot be reached. */
+export function modelInUse({ model, modelRegistry }: ExtensionContext): ExtensionContext["model"] {
+  return model && modelRegistry.hasConfiguredAuth(model) ? model : undefined;
+}
+
+/** An absolute path for the screen, with `~` for the home. */
+export function shownPath(path: string, home: string): string {
+  return plainLine(home !== "/" && isInside(path, home) ? `~${path.slice(home.length)}` : path);
+}
+
+function chargesIn(entries: readonly SessionEntry[]): Charge[] {
+  let current = { provider: "", model: "unknown" };
+  return entries.flatMap((entry) => {
+    if (entry.type === "model_change") current = { provider: entry.provider, model: entry.modelId };
+    return chargeOf(entry, current) ?? [];
+  });
+}

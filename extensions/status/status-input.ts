@@ -1,0 +1,59 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CONVERSATION } from "#core/charges";
+import type { Core } from "#core/core";
+import { isObject, type JsonObject } from "#core/json";
+import { factsOf, modelInUse, tokensOf } from "./facts.ts";
+import { TURN_ENTRY, turnOf } from "./turn-entry.ts";
+
+/** The session in the shape that Claude Code gives a `statusLine` command. */
+export function statusInput({ host, family, session, pi }: Core, ctx: ExtensionContext): JsonObject {
+  const { sessionManager } = ctx;
+  const { charges, cost, context } = factsOf(ctx);
+  const model = modelInUse(ctx);
+  const replies = charges.filter(({ kind }) => kind === CONVERSATION);
+  const total = tokensOf(replies);
+  const last = replies.findLast(({ usage }) => usage.totalTokens > 0)?.usage;
+  const used = typeof context?.percent === "number" ? Math.round(context.percent) : null;
+  const entries = sessionManager.getEntries();
+  const details = entries.map((entry) =>
+    entry.type === "message" && entry.message.role === "toolResult" ? entry.message.details : undefined,
+  );
+  const lines = (field: string): number =>
+    details.reduce((sum: number, each) => sum + (isObject(each) && "hunks" in each ? Number(each[field]) || 0 : 0), 0);
+  const turns = entries.map((entry) => (entry.type === "custom" && entry.customType === TURN_ENTRY ? entry.data : 0));
+  return {
+    hook_event_name: "Status",
+    session_id: sessionManager.getSessionId(),
+    session_name: sessionManager.getSessionName(),
+    transcript_path: sessionManager.getSessionFile() ?? "",
+    cwd: session.cwd(),
+    model: { id: model?.id ?? "none", display_name: model?.name ?? "none" },
+    workspace: { current_dir: session.cwd(), project_dir: family.project().cwd },
+    version: host.installation.version,
+    output_style: { name: "default" },
+    effort: model?.reasoning ? { level: pi.getThinkingLevel() } : undefined,
+    cost: {
+      total_cost_usd: cost,
+      total_duration_ms: Math.round(performance.now()),
+      total_api_duration_ms: turns.reduce((sum: number, data) => sum + (turnOf(data)?.modelMs ?? 0), 0),
+      total_lines_added: lines("added"),
+      total_lines_removed: lines("removed"),
+    },
+    context_window: {
+      total_input_tokens: total.input + total.cacheRead + total.cacheWrite,
+      total_output_tokens: total.output,
+      context_window_size: context?.contextWindow ?? 0,
+      used_percentage: used,
+      remaining_percentage: used === null ? null : Math.max(0, 100 - used),
+      current_usage: last
+        ? {
+            input_tokens: last.input,
+            output_tokens: last.output,
+            cache_creation_input_tokens: last.cacheWrite,
+            cache_read_input_tokens: last.cacheRead,
+          }
+        : null,
+    },
+    exceeds_200k_tokens: (context?.tokens ?? 0) > 200_000,
+  };
+}

@@ -1,0 +1,80 @@
+import { stripVTControlCharacters } from "node:util";
+import { getKeybindings, KeybindingsManager, setKeybindings, visibleWidth } from "@earendil-works/pi-tui";
+import * as fc from "fast-check";
+import { afterAll, expect, test } from "vitest";
+import { textResult } from "#core/tool";
+import { NO_PAINT } from "#ui/pages";
+import { renderersFor } from "../../../extensions/transcript/renderers.ts";
+
+const before = getKeybindings();
+setKeybindings(new KeybindingsManager({ "app.tools.expand": { defaultKeys: "ctrl+o" } }));
+afterAll(() => setKeybindings(before));
+
+const theme = { ...NO_PAINT, bg: NO_PAINT.fg } as never;
+const BASH = { label: "Bash", subject: ({ command }) => command } as never;
+
+function components(name: string, args: unknown, result: ReturnType<typeof textResult>, state = {}) {
+  const context = { args, expanded: false, isPartial: false, isError: false, outputPad: 0, ...state } as never;
+  const { renderCall, renderResult } = renderersFor(name, name === "bash" ? BASH : undefined, undefined);
+  return [renderCall?.(args, theme, context), renderResult?.(result, context, theme, context)];
+}
+
+const draw = (width: number, ...call: Parameters<typeof components>) =>
+  components(...call).flatMap((part) => part?.render(width).map(stripVTControlCharacters) ?? []);
+const numbers = (count: number) => textResult(Array.from({ length: count }, (_, index) => index + 1).join("\n"));
+
+test("a server's tool shows neither its arguments nor its result as JSON", () => {
+  const result = textResult(JSON.stringify({ total: 1, items: [{ id: 7, title: "Crash" }], next: {} }));
+  expect(draw(70, "mcp__tracker__search", { query: "crash", tags: ["a", "b"], page: { size: 5 } }, result)).toEqual([
+    "● tracker:search(query: crash, tags: a b, page: {size})",
+    "  ⎿  total: 1",
+    "     items:",
+    "       - id: 7",
+    "         title: Crash",
+    "     next: (none)",
+  ]);
+});
+
+test("a result folds to its start, and a failed command to its end", () => {
+  const body = (state: object) => draw(60, "bash", { command: "x" }, numbers(20), state).map((line) => line.trim());
+  expect(body({})).toEqual(["● Bash(x)", "⎿  1", "2", "3", "4", "… +16 lines (ctrl+o to expand)"]);
+  expect(body({ isError: true }).join()).toBe("✗ Bash(x),⎿  … +14 lines (ctrl+o to expand),15,16,17,18,19,20");
+  expect(body({ expanded: true })).toHaveLength(21);
+});
+
+test("a summary in the details stands for the result", () => {
+  expect(draw(40, "other", {}, textResult("long", { summary: "Got 2 pages" }))).toEqual([
+    "● other",
+    "  ⎿  Got 2 pages",
+  ]);
+});
+
+test("a huge command and a huge line take a few rows, drawn once", () => {
+  const huge = "word ".repeat(1_000_000);
+  const [title, result] = components("bash", { command: huge }, textResult(huge));
+  expect(title?.render(40)).toHaveLength(2);
+  expect(title?.render(40)[1]).toMatch(/….*\)$/);
+  expect(result?.render(40)).toHaveLength(5);
+  expect(result?.render(40)).toBe(result?.render(40));
+});
+
+test("any arguments and result fit any width, without control characters", async () => {
+  const text = fc.string({
+    unit: fc.oneof(fc.constantFrom("\x1b", "]", "\x07", "\n", "\t", "\x9b", "語"), fc.string()),
+  });
+  const property = fc.property(
+    fc.integer({ min: 1, max: 90 }),
+    fc.jsonValue(),
+    text,
+    fc.boolean(),
+    (width, value, output, expanded) => {
+      for (const name of ["bash", output]) {
+        for (const line of draw(width, name, { command: output, value }, textResult(output, value), { expanded })) {
+          expect(visibleWidth(line)).toBeLessThanOrEqual(width);
+          expect(line).not.toMatch(/\p{Cc}/u);
+        }
+      }
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
