@@ -29,7 +29,7 @@ export function titleMargin(theme: Theme, { isPartial, isError, outputPad }: Row
 }
 
 export function resultMargin(theme: Theme, { outputPad }: RowState): Margin {
-  return { first: `${" ".repeat(outputPad + 2)}${theme.fg("dim", "⎿")}  `, rest: " ".repeat(outputPad + 5) };
+  return { first: `${" ".repeat(outputPad + 2)}${theme.fg("dim", "└")}  `, rest: " ".repeat(outputPad + 5) };
 }
 
 /** Draws within what the margin leaves, and keeps the last column free for pi's scrollbar. */

@@ -64,9 +64,10 @@ function draw({ column, look, text, cells }: Run, row: number): string {
   const box = (color: string): string =>
     `<rect x="${x}" y="${y}" width="${cells * CELL.width}" height="${CELL.height}" fill="${color}" shape-rendering="crispEdges"/>`;
   if (text === "█") return box(look.color);
-  const shown = text.trimEnd();
+  const shown = text.trim();
+  const start = x + text.indexOf(shown) * CELL.width;
   const length = shown.length > 1 ? ` textLength="${shown.length * CELL.width}"` : "";
   const escaped = shown.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(" ", "\u00a0");
-  const words = `<text x="${x}" y="${y + CELL.baseline}" fill="${look.color}"${look.font}${length}>${escaped}</text>`;
+  const words = `<text x="${start}" y="${y + CELL.baseline}" fill="${look.color}"${look.font}${length}>${escaped}</text>`;
   return (look.fill ? box(look.fill) : "") + (shown ? words : "");
 }

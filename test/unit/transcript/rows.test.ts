@@ -27,7 +27,7 @@ test("a server's tool shows neither its arguments nor its result as JSON", () =>
   const result = textResult(JSON.stringify({ total: 1, items: [{ id: 7, title: "Crash" }], next: {} }));
   expect(draw(70, "mcp__tracker__search", { query: "crash", tags: ["a", "b"], page: { size: 5 } }, result)).toEqual([
     "● tracker:search(query: crash, tags: a b, page: {size})",
-    "  ⎿  total: 1",
+    "  └  total: 1",
     "     items:",
     "       - id: 7",
     "         title: Crash",
@@ -37,15 +37,15 @@ test("a server's tool shows neither its arguments nor its result as JSON", () =>
 
 test("a result folds to its start, and a failed command to its end", () => {
   const body = (state: object) => draw(60, "bash", { command: "x" }, numbers(20), state).map((line) => line.trim());
-  expect(body({})).toEqual(["● Bash(x)", "⎿  1", "2", "3", "4", "… +16 lines (ctrl+o to expand)"]);
-  expect(body({ isError: true }).join()).toBe("✗ Bash(x),⎿  … +14 lines (ctrl+o to expand),15,16,17,18,19,20");
+  expect(body({})).toEqual(["● Bash(x)", "└  1", "2", "3", "4", "… +16 lines (ctrl+o to expand)"]);
+  expect(body({ isError: true }).join()).toBe("✗ Bash(x),└  … +14 lines (ctrl+o to expand),15,16,17,18,19,20");
   expect(body({ expanded: true })).toHaveLength(21);
 });
 
 test("a summary in the details stands for the result", () => {
   expect(draw(40, "other", {}, textResult("long", { summary: "Got 2 pages" }))).toEqual([
     "● other",
-    "  ⎿  Got 2 pages",
+    "  └  Got 2 pages",
   ]);
 });
 
