@@ -30,6 +30,7 @@ export function toSvg(terminal: Terminal, ground: Ground): string {
   );
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="${FONT}" font-size="15">`,
+    "<title>onecode in a terminal</title>",
     `<rect width="100%" height="100%" rx="8" fill="${ground.background}"/>`,
     ...shapes.flat().filter(Boolean),
     "</svg>\n",
