@@ -131,8 +131,8 @@ export function compose(host: Host): ExtensionFactory {
         findModel,
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });
-      const perform: Perform = installStatusCommands(core, gate);
-      installPipeline(core, {
+      installStatusCommands(core, gate);
+      const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,

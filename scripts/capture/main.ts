@@ -1,6 +1,7 @@
 /** Regenerates the pictures in docs/: the built onecode in a real pty, driven by a scripted model. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setup as build } from "../../test/support/build-once.ts";
 import { call, say } from "../../test/support/model/steps.ts";
 import { createWorkspace } from "../../test/support/workspace.ts";
 import { type Ground, toSvg } from "./svg.ts";
@@ -20,6 +21,7 @@ assert.equal(total([{ price: 4, quantity: 3 }]), 12);
 console.log("1 check passed");
 `;
 
+build();
 for (const { file, theme, ...ground } of PICTURES) {
   const t = await createWorkspace({
     files: { "~/shop/cart.mjs": CART, "~/shop/check.mjs": CHECK },
