@@ -1,11 +1,14 @@
 import type { Check } from "#core/finding";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
+import { checkSettingsKeys } from "./doctor/settings-keys.ts";
 import { checkHooks } from "./hooks/doctor.ts";
+import { checkInstructions } from "./instructions/doctor.ts";
+import { KNOWN_SETTINGS } from "./known-settings.ts";
 import { checkLanguageServers } from "./lsp/doctor.ts";
 import { checkMcp } from "./mcp/doctor.ts";
 import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
-import { checkPermissions } from "./permissions/doctor.ts";
+import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import { checkPlugins } from "./plugins/doctor.ts";
 import { checkSkills } from "./skills/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
@@ -19,6 +22,8 @@ export const CHECKS: readonly Check[] = [
   checkProviders,
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
+  checkSettingsKeys(KNOWN_SETTINGS),
+  checkInstructions(hiddenPaths),
   checkHooks,
   checkPlugins,
   checkSkills,

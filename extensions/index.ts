@@ -13,6 +13,8 @@ import { type EffortChoice, installEffort } from "./effort/index.ts";
 import { installFiles } from "./files/index.ts";
 import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
+import { installInstructions } from "./instructions/index.ts";
+import type { Snapshots } from "./instructions/surroundings.ts";
 import { installLsp } from "./lsp/index.ts";
 import { createLanguageServers } from "./lsp/pool.ts";
 import { installMcp } from "./mcp/index.ts";
@@ -63,6 +65,7 @@ export function compose(host: Host): ExtensionFactory {
     const languageServers = createLanguageServers(family, plugins.enabled);
     const skillCatalog = createSkillCatalog(family, plugins.enabled, () => mainPi.getCommands());
     const hookRegistry = createHookRegistry(family, plugins.enabled);
+    const snapshots: Snapshots = new Map();
     const agents = createAgentTree(family, {
       installSession,
       stricterMode,
@@ -107,6 +110,7 @@ export function compose(host: Host): ExtensionFactory {
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);
       const lsp = installLsp(core, { servers: languageServers, isHidden: permissions.isHidden });
+      const instructions = installInstructions(core, { isHidden: permissions.isHidden, snapshots });
       const hooks: Hooks = installHooks(core, {
         registry: hookRegistry,
         cwd: shells.cwd,
@@ -137,7 +141,7 @@ export function compose(host: Host): ExtensionFactory {
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
         authorize: permissions.authorize,
         before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started],
-        after: [skills.watch, hooks.postToolUse],
+        after: [skills.watch, instructions.follow, hooks.postToolUse],
       });
       const offered = { agents: agents.catalog, skills: skills.commands, plugins: plugins.enabled };
       if (profile.kind === "main") host.caller?.attach(core, { ...gate, ...offered, mcpServers: mcp.statuses });

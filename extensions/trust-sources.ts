@@ -2,6 +2,7 @@ import { ENV } from "#core/config/env";
 import { piResources } from "#core/config/pi-resources";
 import { settingsSource, type TrustSource } from "#core/config/trust";
 import { hookTrust } from "./hooks/settings.ts";
+import { instructionTrust } from "./instructions/access.ts";
 import { languageServerTrust } from "./lsp/availability.ts";
 import { mcpTrust } from "./mcp/config/approval.ts";
 import { permissionTrust } from "./permissions/settings.ts";
@@ -14,6 +15,7 @@ export const TRUST_SOURCES: readonly TrustSource[] = [
   permissionTrust,
   settingsSource(ENV, STATUS_LINE),
   hookTrust,
+  instructionTrust,
   languageServerTrust,
   mcpTrust,
   skillTrust,

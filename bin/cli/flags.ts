@@ -232,7 +232,12 @@ const RESOURCE_FLAGS: readonly Flag[] = [
   },
   pi("--prompt-template <path>", "Load a prompt template"),
   pi("--no-prompt-templates", "Do not look for prompt templates", "-np"),
-  pi("--no-context-files", "Do not read AGENTS.md or CLAUDE.md", "-nc"),
+  {
+    usage: "--no-context-files",
+    aliases: ["-nc"],
+    help: "Do not read CLAUDE.md, AGENTS.md, rules or memory",
+    read: () => ({ noContextFiles: true, piArgs: ["--no-context-files"] }),
+  },
   pi("--theme <path>", "Load a theme"),
   pi("--use-theme <name>", "Start with this theme"),
   pi("--no-themes", "Do not look for themes"),

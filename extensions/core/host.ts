@@ -42,6 +42,8 @@ export interface CliOptions {
   readonly settingSources?: readonly SettingSource[];
   /** True for pi's `--approve`, false for `--no-approve`. */
   readonly trustProject?: boolean;
+  /** `--no-context-files`: no instruction files and no memory. */
+  readonly noContextFiles?: boolean;
   readonly maxBudgetUsd?: number;
   /** `--worktree`: its name, or true for a random one. */
   readonly worktree?: string | true;

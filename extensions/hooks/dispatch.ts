@@ -111,7 +111,7 @@ async function fire(
     CLAUDECODE: "1",
     CLAUDE_CODE_SESSION_ID: common.session_id,
   };
-  const turn = occasion.signal ?? ctx.signal;
+  const turn = occasion.signal ?? ctx.signal ?? endOfChild(core);
   const { runHook } = await import("./run.ts");
 
   async function run(hook: Hook, signals: (AbortSignal | undefined)[]): Promise<Reply> {
@@ -156,6 +156,15 @@ async function fire(
     progress?.end();
   }
   return replies;
+}
+
+/** pi has no signal between a child's turns, and a hook must not outlive a child that was stopped. */
+function endOfChild({ family, profile }: Core): AbortSignal | undefined {
+  const job = profile.kind === "child" ? family.jobs.get(profile.id) : undefined;
+  if (!job) return undefined;
+  const end = new AbortController();
+  void job.ended.then(() => end.abort());
+  return end.signal;
 }
 
 function commonFields(

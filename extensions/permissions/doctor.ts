@@ -1,8 +1,14 @@
 import { createTrust, type TrustSource, trustItems } from "#core/config/trust";
-import type { Check, Finding } from "#core/finding";
+import type { Check, CheckContext, Finding } from "#core/finding";
 import { displayPath } from "#core/paths";
 import { readConfigured } from "./load.ts";
 import { startingMode } from "./modes.ts";
+import { hiddenFromSearch } from "./policy/decide.ts";
+
+/** For other checks: a test of whether a Read deny or ask rule covers a path. */
+export function hiddenPaths({ host, project, settings }: CheckContext): (path: string) => boolean {
+  return hiddenFromSearch(readConfigured(host, project, settings).policy);
+}
 
 /** The rules, mode and trust that a session here would start with. */
 export function checkPermissions(trustSources: readonly TrustSource[]): Check {

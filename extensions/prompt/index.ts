@@ -5,5 +5,7 @@ import systemPrompt from "./system.md";
 export function installPrompt({ pi }: Core): void {
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
     systemPromptOptions.customPrompt ??= systemPrompt.trim();
+    // The files that pi found are among the instructions, which go out as a notice.
+    systemPromptOptions.contextFiles = [];
   });
 }

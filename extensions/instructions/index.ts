@@ -1,0 +1,48 @@
+import type { Core } from "#core/core";
+import { isOneShot } from "#core/host";
+import type { AfterStep } from "#core/pipeline";
+import type { Setup } from "./access.ts";
+import init from "./init.md";
+import { type Statement, stateInstructions } from "./statement.ts";
+import { type Snapshots, stateSurroundings } from "./surroundings.ts";
+import { touchedPaths } from "./touched.ts";
+
+export interface InstructionsNeeds extends Pick<Setup, "isHidden"> {
+  readonly snapshots: Snapshots;
+}
+
+/** Instruction files, memory, the date and git, as notices. `follow` brings in the files for what a call has touched. */
+export function installInstructions(core: Core, { isHidden, snapshots }: InstructionsNeeds): { follow: AfterStep } {
+  const { host, family } = core;
+  const { settings, trust } = family;
+  const setup = (): Setup => ({ host, project: family.project(), settings, trust, isHidden });
+  stateSurroundings(core, snapshots);
+  const statement = host.options.noContextFiles ? undefined : stateInstructions(core, setup);
+  if (core.profile.kind === "main") installCommands(core, setup, statement);
+  return { follow: ({ accesses }) => void statement?.touch(touchedPaths(accesses, host.paths.home)) };
+}
+
+function installCommands(core: Core, setup: () => Setup, statement: Statement | undefined): void {
+  const { pi, host } = core;
+  pi.registerCommand("memory", {
+    description: "Open the instruction and memory files",
+    async handler(_args, ctx) {
+      await (await import("./memory-command.ts")).showMemory(core, ctx, setup());
+      statement?.refresh();
+    },
+  });
+  pi.registerCommand("init", {
+    description: "Have the model write a CLAUDE.md for this project",
+    async handler(args) {
+      const { promise: settled, resolve } = Promise.withResolvers<void>();
+      const stopListening = pi.on("agent_settled", () => {
+        stopListening();
+        statement?.refresh();
+        resolve();
+      });
+      pi.sendUserMessage(`${init}\n${args}`.trim(), { deliverAs: "followUp" });
+      // A script ends as soon as its command returns.
+      if (isOneShot(host)) await settled;
+    },
+  });
+}

@@ -1,0 +1,72 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { readConfigText } from "#core/config/text-file";
+import type { Host, SettingSource } from "#core/host";
+import { followLinks, isInside } from "#core/paths";
+
+export type Kind = "managed" | "user" | "project" | "local" | "onecode" | "memory";
+
+/** Where instructions may lie: one file, or a folder of rules. */
+export interface Place {
+  readonly path: string;
+  readonly kind: Kind;
+  readonly isRules?: boolean;
+  /** The folder that the instructions are for. Undefined for the user's and the administrator's, which hold anywhere. */
+  readonly folder?: string;
+}
+
+/** Every place that counts from the start, in the order in which the model reads them. */
+export function startingPlaces(host: Host, cwd: string, root: string): Place[] {
+  const { managed, claude, agent, state } = host.paths;
+  const own: Place[] = [
+    { path: join(managed, "CLAUDE.md"), kind: "managed" },
+    { path: join(claude, "CLAUDE.md"), kind: "user" },
+    { path: join(claude, "rules"), kind: "user", isRules: true },
+    { path: join(agent, "AGENTS.md"), kind: "user" },
+    { path: join(state, "ONECODE.md"), kind: "onecode" },
+  ];
+  // A worktree inside its main checkout has its own copy of everything that is checked in.
+  const main = mainCheckoutOf(root);
+  const inFolders = foldersDownTo(cwd).flatMap((folder) =>
+    placesIn(host, folder).filter(({ kind }) => folder !== main || kind === "local"),
+  );
+  const all = [...own.filter((place) => isSelected(host, place)), ...inFolders];
+  return all.toSorted((a, b) => Number(a.kind === "onecode") - Number(b.kind === "onecode"));
+}
+
+export function placesIn(host: Host, folder: string): Place[] {
+  const { claude, state } = host.paths;
+  const at = (kind: Kind, ...names: string[]): Place => ({ path: join(folder, ...names), kind, folder });
+  // In the home folder, `.claude` and `.onecode` are the user's.
+  const isProjects = ({ path }: Place): boolean => ![claude, state].includes(dirname(path));
+  const claudeFiles = [at("project", "CLAUDE.md"), at("project", ".claude", "CLAUDE.md")].filter(isProjects);
+  const hasClaudeFile = claudeFiles.some(({ path }) => existsSync(path));
+  return [
+    ...claudeFiles,
+    ...(hasClaudeFile ? [] : [at("project", "AGENTS.md")]),
+    { ...at("project", ".claude", "rules"), isRules: true },
+    at("local", "CLAUDE.local.md"),
+    at("onecode", "ONECODE.md"),
+    at("onecode", ".onecode", "ONECODE.md"),
+  ].filter((place) => isProjects(place) && isSelected(host, place));
+}
+
+/** From the outermost ancestor to `folder` itself. */
+export function foldersDownTo(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [...foldersDownTo(dirname(folder)), folder];
+}
+
+function isSelected({ options }: Host, { kind, folder }: Place): boolean {
+  const source: SettingSource = kind === "local" ? "local" : folder ? "project" : "user";
+  return kind === "managed" || (options.settingSources?.includes(source) ?? true);
+}
+
+function mainCheckoutOf(root: string): string | undefined {
+  try {
+    const [, gitDir] = /^gitdir: (.*)\/\.git\/worktrees\/[^/]+$/m.exec(readConfigText(join(root, ".git")) ?? "") ?? [];
+    const main = gitDir && followLinks(resolve(root, gitDir));
+    return main && main !== root && isInside(root, main) ? main : undefined;
+  } catch {
+    return undefined; // `.git` is a folder.
+  }
+}

@@ -1,0 +1,17 @@
+import * as env from "#core/config/env";
+import type { Setting } from "#core/config/settings";
+import { isObject } from "#core/json";
+import * as modelRoles from "#core/model-roles";
+import * as askUser from "./ask-user/settings.ts";
+import * as hooks from "./hooks/settings.ts";
+import * as instructions from "./instructions/settings.ts";
+import * as permissions from "./permissions/settings.ts";
+import * as subagents from "./subagents/settings.ts";
+import * as workflows from "./workflows/settings.ts";
+
+const MODULES: readonly object[] = [askUser, env, modelRoles, hooks, instructions, permissions, subagents, workflows];
+
+/** Every key that onecode reads from a settings file. A module that declares one must be listed here. */
+export const KNOWN_SETTINGS: readonly Setting[] = MODULES.flatMap(Object.values).filter(
+  (value): value is Setting => isObject(value) && typeof value.key === "string" && "schema" in value,
+);
