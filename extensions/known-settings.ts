@@ -5,11 +5,26 @@ import * as modelRoles from "#core/model-roles";
 import * as askUser from "./ask-user/settings.ts";
 import * as hooks from "./hooks/settings.ts";
 import * as instructions from "./instructions/settings.ts";
+import * as lsp from "./lsp/settings.ts";
+import * as mcp from "./mcp/settings.ts";
 import * as permissions from "./permissions/settings.ts";
 import * as subagents from "./subagents/settings.ts";
+import * as web from "./web/settings.ts";
 import * as workflows from "./workflows/settings.ts";
 
-const MODULES: readonly object[] = [askUser, env, modelRoles, hooks, instructions, permissions, subagents, workflows];
+const MODULES: readonly object[] = [
+  askUser,
+  env,
+  modelRoles,
+  hooks,
+  instructions,
+  lsp,
+  mcp,
+  permissions,
+  subagents,
+  web,
+  workflows,
+];
 
 /** Every key that onecode reads from a settings file. A module that declares one must be listed here. */
 export const KNOWN_SETTINGS: readonly Setting[] = MODULES.flatMap(Object.values).filter(
