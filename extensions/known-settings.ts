@@ -8,6 +8,8 @@ import * as instructions from "./instructions/settings.ts";
 import * as lsp from "./lsp/settings.ts";
 import * as mcp from "./mcp/settings.ts";
 import * as permissions from "./permissions/settings.ts";
+import * as plugins from "./plugins/settings.ts";
+import * as skills from "./skills/settings.ts";
 import * as subagents from "./subagents/settings.ts";
 import * as web from "./web/settings.ts";
 import * as workflows from "./workflows/settings.ts";
@@ -21,6 +23,8 @@ const MODULES: readonly object[] = [
   lsp,
   mcp,
   permissions,
+  plugins,
+  skills,
   subagents,
   web,
   workflows,
