@@ -10,6 +10,7 @@ import * as mcp from "./mcp/settings.ts";
 import * as permissions from "./permissions/settings.ts";
 import * as plugins from "./plugins/settings.ts";
 import * as skills from "./skills/settings.ts";
+import * as status from "./status/settings.ts";
 import * as subagents from "./subagents/settings.ts";
 import * as web from "./web/settings.ts";
 import * as workflows from "./workflows/settings.ts";
@@ -25,6 +26,7 @@ const MODULES: readonly object[] = [
   permissions,
   plugins,
   skills,
+  status,
   subagents,
   web,
   workflows,
