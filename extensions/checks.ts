@@ -1,4 +1,5 @@
 import type { Check } from "#core/finding";
+import { checkAutoMode } from "./auto-mode/doctor.ts";
 import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
 import { checkProviders } from "./doctor/providers.ts";
 import { checkSettingsKeys } from "./doctor/settings-keys.ts";
@@ -10,6 +11,7 @@ import { checkMcp } from "./mcp/doctor.ts";
 import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import { checkPlugins } from "./plugins/doctor.ts";
+import { checkSandbox } from "./sandbox/doctor.ts";
 import { checkSkills } from "./skills/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
@@ -22,6 +24,8 @@ export const CHECKS: readonly Check[] = [
   checkProviders,
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
+  checkAutoMode,
+  checkSandbox,
   checkSettingsKeys(KNOWN_SETTINGS),
   checkInstructions(hiddenPaths),
   checkHooks,

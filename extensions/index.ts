@@ -6,6 +6,7 @@ import type { Host } from "#core/host";
 import { installPipeline, type Perform } from "#core/pipeline";
 import type { Profile } from "#core/session";
 import { installAskUser } from "./ask-user/index.ts";
+import { createBlocks, installAutoMode } from "./auto-mode/index.ts";
 import { createHandover, installBackground } from "./background/index.ts";
 import { installBudget } from "./budget/index.ts";
 import { createLedger } from "./budget/ledger.ts";
@@ -21,7 +22,7 @@ import { installMcp } from "./mcp/index.ts";
 import { createServers } from "./mcp/servers.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
-import { installPermissions } from "./permissions/index.ts";
+import { installPermissions, type Permissions } from "./permissions/index.ts";
 import { keepsTo } from "./permissions/keeps-to.ts";
 import { stricterMode } from "./permissions/modes.ts";
 import { installTrust } from "./permissions/trust.ts";
@@ -30,6 +31,7 @@ import { createPlugins, installPlugins } from "./plugins/index.ts";
 import { serversOf } from "./plugins/servers.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
+import { createSandboxRuntime, installSandbox } from "./sandbox/index.ts";
 import { installShells } from "./shells/index.ts";
 import { createSkillCatalog, installSkills, preloadSkills } from "./skills/index.ts";
 import { installStatusCommands } from "./status/commands/index.ts";
@@ -66,6 +68,8 @@ export function compose(host: Host): ExtensionFactory {
     const skillCatalog = createSkillCatalog(family, plugins.enabled, () => mainPi.getCommands());
     const hookRegistry = createHookRegistry(family, plugins.enabled);
     const snapshots: Snapshots = new Map();
+    const blocks = createBlocks();
+    const sandboxRuntime = createSandboxRuntime(family);
     const agents = createAgentTree(family, {
       installSession,
       stricterMode,
@@ -85,13 +89,20 @@ export function compose(host: Host): ExtensionFactory {
       installProviderErrors(core);
       installTranscript(core);
       installBudget(core, ledger);
-      const shells = installShells(core);
+      const autoMode = installAutoMode(core, blocks, {
+        userAnswers: askUser.userAnswers,
+        directories: () => gate.directories().map(({ path }) => path),
+      });
+      const sandbox = installSandbox(core, sandboxRuntime, () => permissions);
+      const shells = installShells(core, sandbox);
       const background = installBackground(core, handover);
       installTasks(core);
-      const permissions = installPermissions(core, {
+      const permissions: Permissions = installPermissions(core, {
         gate,
         trust,
         childMode: agents.childOf(profile)?.mode,
+        insists: sandbox.insists,
+        automatic: [sandbox.automatic, autoMode.automatic],
         beforePrompt: (request) => hooks.permissionRequest(request),
       });
       installPlanMode(core, gate);
@@ -138,7 +149,7 @@ export function compose(host: Host): ExtensionFactory {
       installStatusCommands(core, gate);
       const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
-        guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard],
+        guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard, sandbox.guard],
         authorize: permissions.authorize,
         before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started],
         after: [skills.watch, instructions.follow, hooks.postToolUse],

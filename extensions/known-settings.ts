@@ -3,12 +3,14 @@ import type { Setting } from "#core/config/settings";
 import { isObject } from "#core/json";
 import * as modelRoles from "#core/model-roles";
 import * as askUser from "./ask-user/settings.ts";
+import * as autoMode from "./auto-mode/settings.ts";
 import * as hooks from "./hooks/settings.ts";
 import * as instructions from "./instructions/settings.ts";
 import * as lsp from "./lsp/settings.ts";
 import * as mcp from "./mcp/settings.ts";
 import * as permissions from "./permissions/settings.ts";
 import * as plugins from "./plugins/settings.ts";
+import * as sandbox from "./sandbox/settings.ts";
 import * as skills from "./skills/settings.ts";
 import * as status from "./status/settings.ts";
 import * as subagents from "./subagents/settings.ts";
@@ -17,6 +19,7 @@ import * as workflows from "./workflows/settings.ts";
 
 const MODULES: readonly object[] = [
   askUser,
+  autoMode,
   env,
   modelRoles,
   hooks,
@@ -25,6 +28,7 @@ const MODULES: readonly object[] = [
   mcp,
   permissions,
   plugins,
+  sandbox,
   skills,
   status,
   subagents,

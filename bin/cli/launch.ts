@@ -19,7 +19,8 @@ export async function launch(given: Host, args: Arguments): Promise<void> {
     throw usageError(`--worktree: ${message}`);
   });
   const needsSessions = Boolean(args.continue || args.resume || args.session);
-  const host = await prepareState(given, { needsSessions });
+  const firstPrompt = args.operands?.map(asPiOperand).find((operand) => !operand.startsWith("@"));
+  const host = await prepareState({ ...given, firstPrompt }, { needsSessions });
   preparePi(host);
   const isScript = isOneShot(host) && !args.startsNoSession;
   const session = await chooseSession(host, args);

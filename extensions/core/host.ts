@@ -93,6 +93,8 @@ export interface Host {
   readonly processes: Processes;
   /** Set when the state folder is read-only, to the reason. `paths` then leads to a copy that ends with the process. */
   readonly unsaved?: string;
+  /** The first prompt on the command line, as it was typed. */
+  readonly firstPrompt?: string;
   /** Present in `-p` and `--mode json`. */
   readonly caller?: Caller;
 }

@@ -44,7 +44,7 @@ export interface Launch extends Omit<StartOptions, "stdio"> {
 export interface Confined {
   /** It must pass on the descriptors that it inherits: a shell reports its last directory on the fourth. */
   readonly launch: Launch;
-  /** Says why the command may have failed, given its exit code and the end of its output. */
+  /** Says what was blocked, given the exit code and the end of the output. A command can succeed regardless. */
   explain?(code: number, output: string): string | undefined;
   /** Called once the command has ended, however it did. */
   release?(): void;

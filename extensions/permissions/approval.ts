@@ -1,3 +1,4 @@
+import type { Automatic } from "#core/approval";
 import type { Authorization, ToolCall } from "#core/pipeline";
 import type { Decision } from "./policy/types.ts";
 
@@ -16,8 +17,10 @@ export type Approver = (request: ApprovalRequest) => Promise<Authorization | und
 
 /** Who is asked before the user, in this order. None of them can overrule a deny. */
 export interface ApprovalSeams {
-  /** A classifier or the sandbox. Never asked about a call that a rule, a hook or plan mode holds back. */
-  readonly automatic?: Approver;
+  /** Why a person must approve this call, whatever the rules and the mode allow. */
+  insists?(call: ToolCall): string | undefined;
+  /** The sandbox and the classifier. Never asked about a call that a rule, a hook or plan mode holds back. */
+  readonly automatic?: readonly Automatic[];
   /** `PermissionRequest` hooks. */
   readonly beforePrompt?: Approver;
 }

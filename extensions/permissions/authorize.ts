@@ -1,6 +1,7 @@
 import type { Core } from "#core/core";
 import { type Authorization, type AuthorizeOptions, refuse, type ToolCall } from "#core/pipeline";
-import type { ApprovalRequest, ApprovalSeams } from "./approval.ts";
+import { shellQuote } from "#core/shell/quote";
+import type { ApprovalRequest, ApprovalSeams, Approver } from "./approval.ts";
 import { callerApprover } from "./caller.ts";
 import type { Gate } from "./gate.ts";
 import { decide } from "./policy/decide.ts";
@@ -27,11 +28,28 @@ export function createAuthorizer(
   const agent = core.profile.kind === "child" ? core.profile.name : undefined;
 
   async function seekApproval(request: ApprovalRequest, redecide: () => Decision): Promise<Authorization> {
-    const { decision } = request;
+    const { call, decision } = request;
     const causes = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask").map(({ cause }) => cause);
-    const automatic = causes.every((cause) => OPEN_QUESTIONS.includes(cause)) ? parts.automatic : undefined;
-    const beforePrompt = policy().broken ? undefined : parts.beforePrompt;
-    for (const approver of [automatic, beforePrompt, callerApprover(core, gate)]) {
+    const hooksMayAnswer = !policy().broken && !causes.includes("gate-config") && !parts.insists?.(call);
+    const escalate = (why?: string): Promise<Authorization> => {
+      const explained = why ? { ...request, decision: { ...decision, reason: why } } : request;
+      return askOthers(explained, redecide, hooksMayAnswer ? parts.beforePrompt : undefined);
+    };
+    if (!causes.every((cause) => OPEN_QUESTIONS.includes(cause))) return escalate();
+    const isProtected = causes.includes("protected-path");
+    for (const automatic of parts.automatic ?? []) {
+      const answer = await automatic({ call, mode: policy().mode, reason: decision.reason, isProtected, escalate });
+      if (answer) return answer;
+    }
+    return escalate();
+  }
+
+  async function askOthers(
+    request: ApprovalRequest,
+    redecide: () => Decision,
+    hooks: Approver | undefined,
+  ): Promise<Authorization> {
+    for (const approver of [hooks, callerApprover(core, gate)]) {
       const answer = await approver?.(request);
       if (answer) return answer;
     }
@@ -41,12 +59,14 @@ export function createAuthorizer(
   }
 
   return async (call, { opinion, amended } = {}) => {
-    const request = { ...call, opinion };
+    const reason = parts.insists?.(call);
+    const request = { ...call, opinion: reason ? ({ verdict: "ask", reason } as const) : opinion };
     const redecide = (): Decision => decide(request, policy());
     const decision = redecide();
     if (decision.verdict === "allow" || (decision.verdict === "ask" && amended)) return ALLOW;
     if (decision.verdict === "deny" || parts.neverAsks()) return denied(decision);
-    const suggestions = gate.configured().managedOnly ? [] : suggestRules(request, policy());
+    const grantsAreVoid = gate.configured().managedOnly || policy().mode === "auto";
+    const suggestions = grantsAreVoid ? [] : suggestRules(request, policy());
     const answer = await seekApproval({ call, decision, suggestions, agent }, redecide);
     // The mode or the rules may have tightened while the question was open.
     const now = redecide();
@@ -59,7 +79,7 @@ function denied({ reason }: Decision): Authorization {
 }
 
 function unattended({ family }: Core, { call, decision, suggestions }: ApprovalRequest): Authorization {
-  const quoted = suggestions.map((rule) => `'${rule.replaceAll("'", "'\\''")}'`);
+  const quoted = suggestions.map(shellQuote);
   const remedy = quoted.length > 0 ? `To allow it: --allowedTools ${quoted.join(" ")}` : "No allow rule covers that.";
   family.warn(`${call.name} was denied, because nobody can approve it here. ${decision.reason} ${remedy}`);
   return refuse(

@@ -111,7 +111,7 @@ export function createGate(family: Family, memory: GateMemory): Gate {
       Boolean(memory.bypassed || host.options.skipPermissions || host.options.offerBypass) &&
       !whyUnavailable("bypassPermissions", settings),
     grant(texts, source = THIS_SESSION) {
-      const { rules } = parseRules("allow", texts, { source, anchor: family.project().root });
+      const { rules } = parseRules("allow", texts, { source, anchor: family.project().root, granted: true });
       grants().rules.push(...rules);
       return () => rules.forEach(revoke);
     },

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Bounds } from "#core/approval";
 import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
 import { type PipelineSteps, type Refusal, refuse, type ToolCall } from "#core/pipeline";
@@ -10,6 +11,7 @@ import type { Gate } from "./gate.ts";
 import type { Configured } from "./load.ts";
 import { installModeKeys } from "./mode-keys.ts";
 import { stricterMode } from "./modes.ts";
+import { boundsOf } from "./policy/bounds.ts";
 import { decide, hiddenFromSearch, removesTool, ruleMatches } from "./policy/decide.ts";
 import { parseRules } from "./policy/rules.ts";
 import type { Mode, Policy } from "./policy/types.ts";
@@ -29,6 +31,10 @@ export interface Permissions extends Pick<PipelineSteps, "authorize"> {
     ctx: ExtensionContext,
     as: Pick<ToolCall, "name" | "input" | "accesses">,
   ): Promise<Refusal | undefined>;
+  /** Judges a connection that a sandboxed command opens. bypassPermissions does not answer for the user here. */
+  authorizeConnection(ctx: ExtensionContext, url: string, commands: readonly string[]): Promise<Refusal | undefined>;
+  /** The directories, deny rules and protected paths, for the sandbox to enforce. */
+  bounds(): Bounds;
   policy(): Policy;
   /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
   isHidden(path: string): boolean;
@@ -51,6 +57,11 @@ export function installPermissions(core: Core, needs: PermissionsNeeds): Permiss
   }
   const neverAsks = (): boolean => childMode === "dontAsk" || gate.mode() === "dontAsk";
   const authorize = createAuthorizer(core, { ...needs, policy, neverAsks });
+  const authorizeStrictly = createAuthorizer(core, {
+    ...needs,
+    neverAsks,
+    policy: () => ({ ...policy(), ...(policy().mode === "bypassPermissions" && { mode: "default" }) }),
+  });
   // A search asks about thousands of paths.
   let hidden: { configured: Configured; cwd: string; test(path: string): boolean } | undefined;
 
@@ -61,6 +72,21 @@ export function installPermissions(core: Core, needs: PermissionsNeeds): Permiss
       if (answer.kind === "allow") return undefined;
       return answer.kind === "refuse" ? answer : refuse("Only a changed form of it was approved, so it did not run.");
     },
+    async authorizeConnection(ctx, url, commands) {
+      const input = { url, "opened by": commands.join("\n") };
+      const accesses = [{ kind: "url", url } as const];
+      const answer = await authorizeStrictly({
+        id: randomUUID(),
+        name: "network",
+        input,
+        accesses,
+        tool: undefined,
+        ctx,
+      });
+      if (answer.kind === "allow") return undefined;
+      return answer.kind === "refuse" ? answer : refuse("A connection cannot be amended.");
+    },
+    bounds: () => boundsOf(policy()),
     policy,
     isHidden(path) {
       const [configured, cwd] = [gate.configured(), session.cwd()];

@@ -5,7 +5,7 @@ import { updateJsonFile } from "#core/config/json-file";
 import type { Core } from "#core/core";
 import { isFreeKey, modeKeys } from "#ui/mode-keys";
 import type { Gate } from "./gate.ts";
-import { nextMode } from "./modes.ts";
+import { nextMode, whyUnavailable } from "./modes.ts";
 import type { Mode } from "./policy/types.ts";
 
 const THINKING = "app.thinking.cycle";
@@ -24,6 +24,9 @@ const LOOKS: Readonly<Record<Mode, readonly [label: string, color: ThemeColor]>>
 export function installModeKeys({ pi, host, session, family }: Core, gate: Gate): void {
   let keys: KeyId[] = [];
 
+  const offersAuto = ({ model, modelRegistry }: ExtensionContext): boolean =>
+    model !== undefined && modelRegistry.hasConfiguredAuth(model) && !whyUnavailable("auto", family.settings);
+
   function show(ctx: ExtensionContext | undefined): void {
     if (ctx?.mode !== "tui") return;
     const [label, color] = LOOKS[gate.mode()];
@@ -38,7 +41,7 @@ export function installModeKeys({ pi, host, session, family }: Core, gate: Gate)
     for (const key of keys) {
       pi.registerShortcut(key, {
         description: "Cycle the permission mode",
-        handler: () => gate.setMode(nextMode(gate.mode(), gate.offersBypass())),
+        handler: (now) => gate.setMode(nextMode(gate.mode(), gate.offersBypass(), offersAuto(now))),
       });
     }
     show(ctx);

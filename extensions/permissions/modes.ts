@@ -3,7 +3,7 @@ import type { Settings } from "#core/config/settings";
 import type { Finding } from "#core/finding";
 import { type Host, PERMISSION_MODES } from "#core/host";
 import type { Mode } from "./policy/types.ts";
-import { DEFAULT_MODE, DISABLE_BYPASS } from "./settings.ts";
+import { DEFAULT_MODE, DISABLE_AUTO, DISABLE_BYPASS } from "./settings.ts";
 
 const STRICTEST_FIRST: readonly Mode[] = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
 
@@ -12,17 +12,18 @@ export function stricterMode(a: Mode, b: Mode): Mode {
 }
 
 /** The mode after `mode` when cycling. Only a run that started in bypassPermissions, or asked for it, comes back to it. */
-export function nextMode(mode: Mode, withBypass: boolean): Mode {
-  const cycle: Mode[] = ["default", "acceptEdits", "plan", ...(withBypass ? ["bypassPermissions" as const] : [])];
+export function nextMode(mode: Mode, withBypass: boolean, withAuto: boolean): Mode {
+  const cycle: Mode[] = ["default", "acceptEdits", "plan"];
+  if (withAuto) cycle.push("auto");
+  if (withBypass) cycle.push("bypassPermissions");
   return cycle[cycle.indexOf(mode) + 1] ?? "default";
 }
 
 /** Why a mode cannot be used, or undefined if it can. */
 export function whyUnavailable(mode: Mode, settings: Settings): string | undefined {
-  if (mode === "auto") return "auto mode is not part of this version";
-  if (mode !== "bypassPermissions") return undefined;
-  const disabled = settings.all(DISABLE_BYPASS).find(({ value }) => value);
-  return disabled && `bypassPermissions is disabled by ${disabled.layer.file}`;
+  if (mode !== "auto" && mode !== "bypassPermissions") return undefined;
+  const disabled = settings.all(mode === "auto" ? DISABLE_AUTO : DISABLE_BYPASS).find(({ value }) => value);
+  return disabled && `${mode} is disabled by ${disabled.layer.file}`;
 }
 
 /** The mode that the flags and settings ask for, as far as each is entitled to. */

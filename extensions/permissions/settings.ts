@@ -35,7 +35,7 @@ export const ADDITIONAL_DIRECTORIES = {
 export const DEFAULT_MODE = {
   key: "permissions.defaultMode",
   schema: Type.String({
-    description: "The starting mode: default, acceptEdits, plan, dontAsk or bypassPermissions.",
+    description: "The starting mode: default, acceptEdits, plan, auto, dontAsk or bypassPermissions.",
     default: "default",
   }),
 } satisfies Setting;
@@ -44,6 +44,15 @@ export const DISABLE_BYPASS = {
   key: "permissions.disableBypassPermissionsMode",
   schema: Type.Union([Type.Literal("disable"), Type.Boolean()], {
     description: 'With "disable" in any file, bypassPermissions cannot be used.',
+    default: false,
+  }),
+  reach: "any",
+} satisfies Setting;
+
+export const DISABLE_AUTO = {
+  key: "permissions.disableAutoMode",
+  schema: Type.Union([Type.Literal("disable"), Type.Boolean()], {
+    description: 'With "disable" in any file, auto mode cannot be used.',
     default: false,
   }),
   reach: "any",

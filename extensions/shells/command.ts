@@ -29,7 +29,7 @@ export interface CommandExit {
   readonly code: number;
   /** Where the shell was when it finished, if it may have moved. */
   readonly directory?: string;
-  /** What the confinement has to say about a failure. */
+  /** What the confinement has to say about what it blocked. */
   readonly explanation?: string;
 }
 
@@ -53,7 +53,7 @@ export function createCommandRunner(core: Core, confine: Confine | undefined): R
         reported = chunk.toString().replace(/\n$/, "");
       });
       const code = await finish(started, signal);
-      const explanation = code === 0 || signal.aborted ? undefined : confined.explain?.(code, job.log.tail());
+      const explanation = signal.aborted ? undefined : confined.explain?.(code, job.log.tail());
       return { code, directory: reported || undefined, explanation };
     } finally {
       confined.release?.();

@@ -3,6 +3,7 @@ import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { expandHome } from "#core/paths";
 import type { Launch } from "#core/process";
+import { shellQuote } from "#core/shell/quote";
 
 /** The descriptor on which a shell reports the directory that it ended in. */
 export const DIRECTORY_FD = 3;
@@ -23,7 +24,7 @@ export function describeLaunch({ pi, host, family }: Core, command: string, cwd:
   let script = reportsDirectory ? reportingDirectory(command) : command;
   // Node's pipes are sockets, which Linux cannot open by name; a real pipe in between can be.
   if (OPENS_OWN_OUTPUT.test(command) && basename(shell) === "bash") {
-    script = `eval ${quote(script)} 2>&1 | cat; exit "\${PIPESTATUS[0]}"`;
+    script = `eval ${shellQuote(script)} 2>&1 | cat; exit "\${PIPESTATUS[0]}"`;
   }
   if (shellCommandPrefix) script = `${shellCommandPrefix}\n${script}`;
   // One stream keeps output and errors in the order in which they were written.
@@ -34,9 +35,5 @@ export function describeLaunch({ pi, host, family }: Core, command: string, cwd:
 /** The command itself runs with the descriptor closed, so it is free to use that number. */
 function reportingDirectory(command: string): string {
   const report = `{ set -- "$?"; pwd >&${DIRECTORY_FD} || :; exit "$1"; } 2>/dev/null`;
-  return `eval ${quote(command)} ${DIRECTORY_FD}>&-; ${report}`;
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
+  return `eval ${shellQuote(command)} ${DIRECTORY_FD}>&-; ${report}`;
 }

@@ -149,6 +149,8 @@ describe("in a terminal", () => {
     await terminal.press("shift+tab");
     await terminal.waitFor("plan mode");
     await terminal.press("ctrl+q");
+    await terminal.waitFor("auto mode");
+    await terminal.press("ctrl+q");
     await terminal.waitFor("bypass permissions");
     await terminal.press("ctrl+q");
     await terminal.waitFor("default mode");

@@ -204,7 +204,8 @@ function withoutRule(command: Command, situated: Situated, scope: LineScope): Ju
     return refuse(`${subject} works in another repository, whose configuration can run programs.`);
   }
   if (effects.kind === "edits" && isPlainEdit(command)) {
-    if (acceptsEdits(policy)) return allow("mode", `${policy.mode} mode allows ${subject}.`);
+    const removesUnwatched = policy.mode === "auto" && command.program === "rm";
+    if (acceptsEdits(policy) && !removesUnwatched) return allow("mode", `${policy.mode} mode allows ${subject}.`);
     const written = operands.filter(({ use }) => use === "write");
     if (written.length > 0 && written.every(({ place }) => place && files.isWorkingSpace(place))) {
       return allow("working-space", `${subject} changes only onecode's working space.`);

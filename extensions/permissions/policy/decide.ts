@@ -1,5 +1,6 @@
 import { claudeToolNames, toClaudeInput, toolKey } from "#core/claude-names";
 import type { Access } from "#core/tool";
+import { isDelegation, isSuspended, mentionsGateConfig } from "./auto.ts";
 import { judgeLine } from "./commands.ts";
 import { createFiles } from "./files.ts";
 import { allow, ask, byRule, quote, strictest } from "./judgement.ts";
@@ -19,7 +20,9 @@ const ALSO_RESTRICTED_BY: Readonly<Record<string, string>> = {
 const MAX_TOOL_NAME = 64;
 
 /** Judges a call under every mode. It changes nothing, and reads the disk only to follow links and globs. */
-export function decide(request: Request, policy: Policy): Decision {
+export function decide(request: Request, given: Policy): Decision {
+  const isAuto = given.mode === "auto";
+  const policy = isAuto ? { ...given, rules: given.rules.filter((rule) => !isSuspended(rule)) } : given;
   const { name, accesses, opinion } = request;
   const tool = toolKey(name);
   const names = namesTool(name);
@@ -50,6 +53,8 @@ export function decide(request: Request, policy: Policy): Decision {
   const parts = accesses.flatMap(judge);
   const [first, ...rest] = [
     ...judgeTool(request, own, parts.length === 0),
+    ...(isAuto && isDelegation(tool) ? [ask("no-rule", `${label(name)} hands work to other agents.`)] : []),
+    ...[isAuto && mentionsGateConfig(request, policy)].flatMap((floor) => floor || []),
     ...(policy.broken ? [ask("broken-settings", `A settings file may hold deny rules: ${policy.broken}`)] : []),
     ...(opinion?.verdict === "ask" ? [ask("hook", opinion.reason ?? "A hook asks for approval.")] : []),
   ];

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { autoObjection } from "./auto.ts";
 import { allow, ask, byRule, planRefusal } from "./judgement.ts";
 import { compilePathPattern, type PathPattern, pathSpecifier } from "./path-pattern.ts";
 import { createPlaces, isFolder, type Place, type Places } from "./places.ts";
@@ -85,6 +86,8 @@ export function createFiles(policy: Policy, tool: string, blanket?: Rule): Files
     objections(use, place) {
       const rule = restriction(use, place);
       const found = rule ? [byRule(rule, places.show(place))] : [];
+      const unusual = policy.mode === "auto" && autoObjection(use, place, places);
+      if (unusual) found.push(unusual);
       if (use === "read" || places.isPlanFile(place)) return found;
       if (policy.mode === "plan") found.push(planRefusal(`this would write ${places.show(place)}`));
       if (!places.isWorkingSpace(place) && places.isProtected(place)) {
@@ -110,14 +113,19 @@ export function createFiles(policy: Policy, tool: string, blanket?: Rule): Files
   };
 }
 
+/** The directories that a rule's pattern starts from. */
+export function ruleBases(
+  { verdict, origin, target }: Pick<PathRule, "verdict" | "origin" | "target">,
+  policy: Policy,
+): string[] {
+  const { anchor } = target.pattern;
+  if (anchor === "cwd") return verdict === "allow" ? [policy.cwd] : [policy.cwd, policy.projectRoot];
+  return [{ root: "/", home: policy.home, source: origin.anchor }[anchor]];
+}
+
 /** Gives a test of whether a rule matches any of the spellings of one place. */
 function createMatcher(policy: Policy): (paths: readonly string[], place: Place) => (rule: PathRule) => boolean {
   const compiled = new Map<PathPattern, ReturnType<typeof compilePathPattern>>();
-  const bases = ({ verdict, origin, target }: PathRule): string[] => {
-    const { anchor } = target.pattern;
-    if (anchor === "cwd") return verdict === "allow" ? [policy.cwd] : [policy.cwd, policy.projectRoot];
-    return [{ root: "/", home: policy.home, source: origin.anchor }[anchor]];
-  };
   return (paths, place) => {
     const haystack = paths.join("\n").normalize().toLowerCase();
     const present = (needle: string): boolean => haystack.includes(needle);
@@ -129,7 +137,7 @@ function createMatcher(policy: Policy): (paths: readonly string[], place: Place)
       const test = compiled.get(pattern) ?? compilePathPattern(pattern);
       compiled.set(pattern, test);
       folder ??= isFolder(place.real);
-      return bases(rule).some((base) => paths.some((path) => test(path, base, folder === true)));
+      return ruleBases(rule, policy).some((base) => paths.some((path) => test(path, base, folder === true)));
     };
   };
 }

@@ -8,6 +8,7 @@ const CAUSES: readonly Cause[] = [
   "broken-settings",
   "malformed-rule",
   "ask-rule",
+  "gate-config",
   "might-match",
   "hook",
   "dangerous-removal",

@@ -6,12 +6,14 @@ import { names } from "#core/shell/options";
 import type { Policy } from "./types.ts";
 
 /** Whatever is written to these may be run later, by git, a shell, an editor, a build tool or an agent. */
-const PROTECTED_NAMES = names(`.git .claude .onecode .pi .vscode .idea .husky .cargo .devcontainer .yarn .mvn
+export const PROTECTED_NAMES = names(`.git .claude .onecode .pi .vscode .idea .husky .cargo .devcontainer .yarn .mvn
   .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin .zlogout .profile .envrc
   .gitconfig .gitmodules .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml
   .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
   gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json
   .mcp.json .claude.json`);
+
+const GATE_NAMES = names(".claude .onecode .pi .mcp.json .claude.json");
 
 /** A path that a call names, which need not exist. */
 export interface Place {
@@ -31,6 +33,8 @@ export interface Places {
   isWorkingSpace(place: Place): boolean;
   isPlanFile(place: Place): boolean;
   isProtected(place: Place): boolean;
+  /** The protected places that hold rules, hooks, servers or code of onecode's own. */
+  isGateConfig(place: Place): boolean;
   /** The root, a directory just below it, the home, the project, or a parent of those. */
   isVital(place: Place): boolean;
   /** Whether git, started there, uses a working directory's own repository and so a configuration that is trusted. */
@@ -51,15 +55,18 @@ export function createPlaces(policy: Policy): Places {
     folders.some((folder) => isInside(path, follow(folder)));
   const isPlanFile = ({ real }: Place): boolean => policy.planFile !== undefined && real === follow(policy.planFile);
 
-  function isProtectedPath(path: string, own: string): boolean {
+  function isProtectedPath(path: string, own: string, listed: ReadonlySet<string>): boolean {
     // A session that works below a protected folder, as in a worktree, is not kept from its own files.
     const parent = isInside(path, own) ? dirname(own) : "";
     const guarded = policy.protectedPaths.flatMap((folder) => [folder, follow(folder)]);
     const lower = path.toLowerCase();
     if (guarded.some((folder) => isInside(lower, folder.toLowerCase()) && !isInside(parent, folder))) return true;
     const rest = lower.slice(parent.length).replace(/\/\.(?:claude|onecode)\/worktrees(?=\/)/g, "");
-    return /\/\.config\/git(?:\/|$)/.test(rest) || rest.split("/").some((name) => PROTECTED_NAMES.has(name));
+    if (listed.has(".gitconfig") && /\/\.config\/git(?:\/|$)/.test(rest)) return true;
+    return rest.split("/").some((name) => listed.has(name));
   }
+  const isAmong = ({ written, real }: Place, listed: ReadonlySet<string>): boolean =>
+    isProtectedPath(written, cwd, listed) || isProtectedPath(real, follow(cwd), listed);
 
   return {
     locate(path, from = cwd) {
@@ -75,7 +82,8 @@ export function createPlaces(policy: Policy): Places {
     isWorking: ({ real }) => within(real, working),
     isWorkingSpace: (place) => within(place.real, policy.workingSpace) || isPlanFile(place),
     isPlanFile,
-    isProtected: ({ written, real }) => isProtectedPath(written, cwd) || isProtectedPath(real, follow(cwd)),
+    isProtected: (place) => isAmong(place, PROTECTED_NAMES),
+    isGateConfig: (place) => isAmong(place, GATE_NAMES),
     isVital: ({ written, real }) =>
       dirname(written) === "/" ||
       dirname(real) === "/" ||

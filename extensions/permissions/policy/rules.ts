@@ -11,6 +11,8 @@ export interface RuleOrigin {
   readonly source: string;
   /** The absolute directory where `/x` in a path rule starts. */
   readonly anchor: string;
+  /** Given for the session, and in no settings file. */
+  readonly granted?: boolean;
 }
 
 /** What a rule singles out among its tool's calls. */

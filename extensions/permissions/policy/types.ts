@@ -45,6 +45,8 @@ type RefusalCause =
   | "ask-rule"
   /** A word of unknown value might match a deny or ask rule. */
   | "might-match"
+  /** In auto mode, a change to what configures onecode itself. */
+  | "gate-config"
   | "hook"
   | "dangerous-removal"
   | "protected-path"

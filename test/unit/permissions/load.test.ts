@@ -75,19 +75,21 @@ test.each([
   [{ [PROJECT]: mode("bypassPermissions") }, { trustProject: true }, "default"],
   [{ [PROJECT]: NO_BYPASS }, { skipPermissions: true }, "default"],
   [{ [MANAGED]: NO_BYPASS }, { permissionMode: "bypassPermissions", settingSources: [] }, "default"],
-  [{}, { permissionMode: "auto" }, "default"],
+  [{}, { permissionMode: "auto" }, "auto"],
 ] as const)("%j with %j starts in %s", async (files, options, expected) => {
   expect((await load(files, options)).policy.mode).toBe(expected);
 });
 
-test("the cycle reaches bypass only when it is offered", () => {
+test("the cycle reaches auto and bypass only when they are offered", () => {
   const next = [
-    nextMode("plan", false),
-    nextMode("plan", true),
-    nextMode("bypassPermissions", true),
-    nextMode("dontAsk", true),
+    nextMode("plan", false, false),
+    nextMode("plan", true, false),
+    nextMode("bypassPermissions", true, true),
+    nextMode("dontAsk", true, true),
+    nextMode("plan", true, true),
+    nextMode("auto", false, true),
   ];
-  expect(next).toEqual(["default", "bypassPermissions", "default", "default"]);
+  expect(next).toEqual(["default", "bypassPermissions", "default", "default", "auto", "default"]);
 });
 
 test("the doctor counts the rules and names what waits for trust", async () => {

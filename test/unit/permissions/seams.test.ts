@@ -50,7 +50,7 @@ test("a hook may allow, amend or deny an ask, and never sees a deny", async () =
 });
 
 test("an automatic approver is not asked about what an ask rule holds back", async () => {
-  const { bash } = child({ ask: ["Bash(deploy)"] }, { automatic: answering({ kind: "allow" }) });
+  const { bash } = child({ ask: ["Bash(deploy)"] }, { automatic: [answering({ kind: "allow" })] });
   expect([await bash("make"), await bash("make && deploy")]).toEqual(["allow", "refuse"]);
 });
 

@@ -1,0 +1,59 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { errorMessage } from "#core/errors";
+import type { Family } from "#core/family";
+import { displayPath } from "#core/paths";
+import { showReport, tell } from "#ui/report";
+import { sandboxAvailability } from "./availability.ts";
+import type { SandboxRuntime } from "./runtime.ts";
+import { switchSandbox } from "./switch.ts";
+
+const USAGE = "/sandbox on and /sandbox off switch it for this project.";
+const ASKING = {
+  never: "Sandboxed commands ask as usual.",
+  "by-default": "Sandboxed commands run without asking. In auto mode the classifier still judges them.",
+  always: "Sandboxed commands run without asking.",
+};
+
+export async function runCommand(
+  family: Family,
+  runtime: SandboxRuntime,
+  ctx: ExtensionContext,
+  args: string,
+): Promise<void> {
+  const word = args.trim();
+  if (word === "" || word === "status") return showReport(ctx, "Sandbox", await describe(family, runtime));
+  if (word !== "on" && word !== "off") return tell(ctx, `There is no "${word}". ${USAGE}`, "error");
+  try {
+    await switchSandbox(family, word === "on", "local");
+    runtime.retry();
+    tell(ctx, await headline(family, runtime));
+  } catch (error) {
+    tell(ctx, errorMessage(error), "error");
+  }
+}
+
+async function headline({ host }: Family, runtime: SandboxRuntime): Promise<string> {
+  const state = await runtime.state();
+  if (state.kind === "running") return `The sandbox is on. ${ASKING[runtime.config().autoAllow]}`;
+  if (state.kind === "unavailable") return state.message;
+  const found = await sandboxAvailability(host);
+  return `The sandbox is off.${found.ok ? "" : ` It could not start, because ${found.problem}. ${found.fix}`}`;
+}
+
+async function describe(family: Family, runtime: SandboxRuntime): Promise<string> {
+  const config = runtime.config();
+  const short = (paths: readonly string[]): string[] =>
+    paths.map((path) => displayPath(path, family.project().cwd, family.host.paths.home));
+  const rows = {
+    Writable: ["the working directories", "$TMPDIR", ...short(config.allowWrite)],
+    "Read-only": ["protected paths", "Edit deny rules", ...short(config.denyWrite)],
+    Hidden: ["Read deny rules", ...short(config.denyRead)],
+    "Allowed hosts": config.allowedDomains,
+    "Denied hosts": config.deniedDomains,
+    "Excluded commands": config.excluded,
+    "Leaving the sandbox": [config.allowUnsandboxed ? "asks" : "never"],
+  };
+  const table = Object.entries(rows).map(([label, values]) => `${label}: ${values.join(", ") || "none"}`);
+  const warnings = config.findings.map(({ message, fix }) => `${message} ${fix}`);
+  return [await headline(family, runtime), table.join("\n"), ...warnings, USAGE].join("\n\n");
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import type { Bounds } from "#core/approval";
+import type { Family } from "#core/family";
+import type { Confined, Launch } from "#core/process";
+import { shellQuote } from "#core/shell/quote";
+import { insideEnv } from "./environment.ts";
+import { explain } from "./explain.ts";
+import type { Helper, Wrapping } from "./helper.ts";
+import { type Mounts, planMounts } from "./mounts.ts";
+import type { Rules } from "./protocol.ts";
+import { watchCommonDir } from "./repository.ts";
+import type { SandboxRuntime } from "./runtime.ts";
+import { MAX_ENTRIES } from "./scan.ts";
+import type { SandboxConfig } from "./settings.ts";
+
+export interface Confinement extends Pick<Wrapping, "label" | "connect"> {
+  readonly launch: Launch;
+  readonly bounds: Bounds;
+  readonly helper: Helper;
+}
+
+/** Turns a launch into the same launch inside the sandbox. */
+export async function confineLaunch(family: Family, runtime: SandboxRuntime, request: Confinement): Promise<Confined> {
+  const { launch, bounds, helper, label, connect } = request;
+  const config = runtime.config();
+  await mkdir(family.scratchFolder(), { recursive: true, mode: 0o700 });
+  const mounts = await planMounts(family, bounds, config, helper.temp);
+  if (!mounts.complete) {
+    runtime.warnOnce(
+      `The sandbox looks at ${MAX_ENTRIES} files for those that deny rules cover, and there are more. Name the deepest by their full path.`,
+    );
+  }
+  const variables = await insideEnv(family.host, launch, helper, { ...mounts, ...config });
+  const exports = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
+  const command = `export ${exports.join(" ")}; exec ${[launch.file, ...launch.args].map(shellQuote).join(" ")}`;
+  const redirections = mounts.gitFolders.map(watchCommonDir);
+  const { script, blocked, release } = await helper.wrap({ label, command, rules: rulesFor(mounts, config), connect });
+  return {
+    // sh, unlike bash, reads no start-up file that the environment names.
+    launch: { ...launch, file: "/bin/sh", args: ["-c", `exec ${script}`] },
+    explain: (code, output) => explain({ code, output, blocked }, mounts, config.allowUnsandboxed),
+    release() {
+      release();
+      if (redirections.filter((undo) => undo()).length > 0) {
+        family.warn(
+          "A sandboxed command wrote .git/commondir, which would make git use another configuration. It was removed.",
+        );
+      }
+      for (const path of mounts.unreserved.filter(existsSync)) {
+        runtime.warnOnce(
+          `${path} appeared while a sandboxed command ran. Look at it: other programs may run what it holds.`,
+        );
+      }
+    },
+  };
+}
+
+function rulesFor({ writable, readOnly, hidden }: Mounts, config: SandboxConfig): Rules {
+  const literally = (paths: readonly string[]): Rules["filesystem"]["denyRead"] =>
+    paths.map((path) => ({ path, literal: true }));
+  return {
+    filesystem: { allowWrite: literally(writable), denyWrite: literally(readOnly), denyRead: literally(hidden) },
+    network: {
+      allowedDomains: [...config.allowedDomains],
+      deniedDomains: [...config.deniedDomains],
+      allowLocalBinding: config.allowLocalBinding,
+    },
+  };
+}

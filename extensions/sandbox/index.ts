@@ -1,0 +1,144 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type TObject, type TSchema, Type } from "typebox";
+import type { Automatic, Bounds } from "#core/approval";
+import type { Core } from "#core/core";
+import { isOneShot } from "#core/host";
+import type { JsonObject } from "#core/json";
+import { type Guard, type Refusal, refuse, type ToolCall } from "#core/pipeline";
+import type { Confine } from "#core/process";
+import { parseShell } from "#core/shell/parse";
+import type { ShellLine } from "#core/shell/types";
+import { isExcluded, namesCredentials } from "./commands.ts";
+import type { Wrapping } from "./helper.ts";
+import type { SandboxRuntime } from "./runtime.ts";
+
+export { createSandboxRuntime } from "./runtime.ts";
+
+const LEAVE = "dangerouslyDisableSandbox";
+const CONFINED_TOOLS: readonly string[] = ["bash", "monitor"];
+const NOTICE =
+  "Commands run in a sandbox: they can write only in the working directories and $TMPDIR (use it instead of /tmp), and a new host needs approval.";
+
+export interface SandboxNeeds {
+  bounds(): Bounds;
+  authorizeConnection(ctx: ExtensionContext, url: string, commands: readonly string[]): Promise<Refusal | undefined>;
+}
+
+export interface Sandbox {
+  readonly confine: Confine;
+  /** Refuses a command that would have to run outside the sandbox, where that is not allowed. */
+  readonly guard: Guard;
+  /** Leaving the sandbox always needs approval. */
+  insists(call: ToolCall): string | undefined;
+  /** Allows a command that is certain to be confined. */
+  readonly automatic: Automatic;
+}
+
+/** `runtime` is the family's. The gate is installed later, since it asks the sandbox in turn. */
+export function installSandbox(core: Core, runtime: SandboxRuntime, permissions: () => SandboxNeeds): Sandbox {
+  const { family, host } = core;
+  const parse = (command: string, cwd: string): ShellLine => parseShell(command, { cwd, home: host.paths.home });
+  const leaves = (input: Readonly<JsonObject>): boolean => input[LEAVE] === true;
+  const staysOutside = (input: Readonly<JsonObject>, cwd: string): boolean =>
+    leaves(input) || isExcluded(parse(String(input.command), cwd), runtime.config().excluded);
+  /** Only a call of our own tools is confined: something else can be judged under bash's name. */
+  const commandOf = ({ name, tool, accesses: [access] }: ToolCall): { command: string; cwd: string } | undefined =>
+    tool && CONFINED_TOOLS.includes(name) && access?.kind === "command" && runtime.isEnabled() ? access : undefined;
+  const context = installPresence(core, runtime);
+
+  const connect: Wrapping["connect"] = async (url, commands, signal) => {
+    const ctx = Object.create(context() ?? null, { signal: { value: signal } });
+    const refusal = await permissions().authorizeConnection(ctx, url, commands);
+    if (refusal?.stopTurn) context()?.abort();
+    return refusal?.reason;
+  };
+
+  return {
+    async confine(launch, input) {
+      if (!runtime.isEnabled() || staysOutside(input, launch.cwd)) return { launch };
+      const state = await runtime.state();
+      if (state.kind === "unavailable" && state.refuses) throw new Error(state.message);
+      if (state.kind !== "running") return { launch };
+      const { confineLaunch } = await import("./confine.ts");
+      const label = String(input.command);
+      return confineLaunch(family, runtime, {
+        launch,
+        bounds: permissions().bounds(),
+        helper: state.helper,
+        label,
+        connect,
+      });
+    },
+    async guard(call) {
+      if (!commandOf(call)) return undefined;
+      if (leaves(call.input) && !runtime.config().allowUnsandboxed) {
+        return refuse(`The settings let no command leave the sandbox. Run it without ${LEAVE}, or tell the user.`);
+      }
+      const state = await runtime.state();
+      return state.kind === "unavailable" && state.refuses ? refuse(`No command can run. ${state.message}`) : undefined;
+    },
+    insists: (call) =>
+      commandOf(call) && leaves(call.input) ? "This command would run outside the sandbox." : undefined,
+    async automatic({ call, mode, isProtected }) {
+      const access = commandOf(call);
+      if (!access || isProtected || mode === "plan" || staysOutside(call.input, access.cwd)) return undefined;
+      const { autoAllow } = runtime.config();
+      if (autoAllow === "never" || (mode === "auto" && autoAllow !== "always")) return undefined;
+      if (namesCredentials(parse(access.command, access.cwd))) return undefined;
+      return (await runtime.state()).kind === "running" ? { kind: "allow" } : undefined;
+    },
+  };
+}
+
+/** Starts and stops the sandbox with the session, and shows it to the user and the model. Gives the session's context. */
+function installPresence(core: Core, runtime: SandboxRuntime): () => ExtensionContext | undefined {
+  const { pi, host, family, profile, session, notices } = core;
+  let context: ExtensionContext | undefined;
+
+  async function refresh(): Promise<void> {
+    if (runtime.isEnabled() && runtime.config().allowUnsandboxed) offerLeaving(core);
+    const { kind } = await runtime.state();
+    const ctx = family.mainContext();
+    if (profile.kind !== "main" || ctx?.mode !== "tui") return;
+    const { theme } = ctx.ui;
+    const labels = {
+      off: undefined,
+      running: theme.fg("dim", "sandbox"),
+      unavailable: theme.fg("error", "no sandbox"),
+    };
+    ctx.ui.setStatus("sandbox", labels[kind]);
+  }
+
+  session.onStart(async (ctx) => {
+    context = ctx;
+    if (!runtime.isEnabled()) return;
+    const started = refresh();
+    if (!isOneShot(host) || profile.kind !== "main" || !runtime.config().failIfUnavailable) return;
+    await started;
+    if ((await runtime.state()).kind === "unavailable") process.exit(1); // `state` has said why.
+  });
+  notices.standing("sandbox", async () => ((await runtime.state()).kind === "running" ? NOTICE : undefined));
+  if (profile.kind === "main") {
+    pi.on("session_shutdown", runtime.stop);
+    pi.registerCommand("sandbox", {
+      description: "Show the OS sandbox, or switch it: /sandbox on|off",
+      async handler(args, ctx) {
+        const was = runtime.isEnabled();
+        await (await import("./command.ts")).runCommand(family, runtime, ctx, args);
+        await refresh();
+        if (was && !runtime.isEnabled()) notices.add("The user has switched the sandbox off.");
+        else if (!was && (await runtime.state()).kind === "running") notices.add(NOTICE);
+      },
+    });
+  }
+  return () => context;
+}
+
+/** Only now does bash get the parameter, so that it costs nothing while the sandbox is off. */
+function offerLeaving({ tools }: Core): void {
+  const bash = tools.get("bash");
+  const properties = (bash?.parameters as TObject | undefined)?.properties;
+  if (!bash || !properties || LEAVE in properties) return;
+  const leave = Type.Optional(Type.Boolean({ description: "Only after the sandbox blocked it. Asks the user" }));
+  tools.add<TSchema, unknown>({ ...bash, parameters: Type.Object({ ...properties, [LEAVE]: leave }) });
+}

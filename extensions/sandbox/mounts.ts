@@ -1,0 +1,104 @@
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Bounds } from "#core/approval";
+import type { Family } from "#core/family";
+import { git } from "#core/git";
+import { followLinks, isInside } from "#core/paths";
+import { gitFolderOf, steeringFiles } from "./repository.ts";
+import { scan, withDenyLists } from "./scan.ts";
+import type { SandboxConfig } from "./settings.ts";
+
+/** Linux can protect only what exists. While a command runs, an empty folder, which git ignores, stands in for these. */
+const RESERVED = [".claude", ".onecode", ".pi", ".mcp.json", ".vscode", ".idea"];
+/** These matter only in the home, should that be writable. */
+const RESERVED_IN_HOME = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig"];
+
+/** What one command may do on the disk. Paths are absolute, and none is a pattern. */
+export interface Mounts {
+  readonly writable: readonly string[];
+  readonly readOnly: readonly string[];
+  readonly hidden: readonly string[];
+  /** Devices that stand in for files, which git cannot add. */
+  readonly masks: readonly string[];
+  readonly gitFolders: readonly string[];
+  /** Protected paths that do not exist, and that nothing keeps a command from creating. */
+  readonly unreserved: readonly string[];
+  /** Whether git's index is read-only, because tracked files are hidden and would be staged as deleted. */
+  readonly locksIndex: boolean;
+  /** False if the project is too large to be searched for denied files in full. */
+  readonly complete: boolean;
+}
+
+export async function planMounts(family: Family, given: Bounds, config: SandboxConfig, temp: string): Promise<Mounts> {
+  const { host } = family;
+  const { home, agent, claude } = host.paths;
+  const directories = given.directories.filter((folder) => folder !== family.folder() && existsSync(folder));
+  const bounds = { ...withDenyLists(given, config), directories };
+  const gitFolders = [...new Set(directories.flatMap((folder) => gitFolderOf(folder) ?? []))];
+  const opened = [...directories, ...config.allowWrite];
+  const writable = [...opened, ...gitFolders, temp, family.scratchFolder()];
+  const isOpened = (path: string): boolean => opened.some((folder) => isInside(followLinks(path), followLinks(folder)));
+  const found = await scan(bounds, opened);
+
+  const repositories = [...new Set([...gitFolders, ...found.repositories])];
+  const steering = (await Promise.all(repositories.map((folder) => steeringFiles(folder)))).flat();
+  const named = bounds.denials.filter(
+    ({ start, names }) =>
+      names && !isPresent(start) && bounds.denies(names === "folder" ? join(start, "x") : start) === "write",
+  );
+  const own = [...bounds.protectedPaths, host.installation.bundle];
+  const files = [
+    ...named.flatMap(({ start, names }) => (names === "file" ? start : [])),
+    ...RESERVED_IN_HOME.map((name) => join(home, name)),
+    ...own.filter((path) => path.endsWith(".json")),
+  ].filter(isOpened);
+  const folders = [
+    ...named.flatMap(({ start, names }) => (names === "folder" ? start : [])),
+    ...directories.flatMap((folder) => RESERVED.map((name) => join(folder, name))),
+    ...own.filter((path) => !path.endsWith(".json")),
+  ].filter(isOpened);
+  const reserved = [...folders, ...gitFolders.map((folder) => join(folder, "hooks"))];
+  const absent = directories
+    .flatMap((folder) => [...bounds.protectedNames].map((name) => join(folder, name)))
+    .filter((path) => !isPresent(path) && !reserved.includes(path));
+  // The library would leave these writable for Claude Code.
+  const foreign = ["/tmp/claude", join(claude, "debug"), join(home, ".claude/debug")].filter(
+    (path) => existsSync(path) && !writable.some((folder) => isInside(folder, path)),
+  );
+  const indexes = await indexesTracking(family, found.emptied);
+  const isLinux = process.platform === "linux";
+  // Asked to protect a file in a missing folder, the library mounts an empty folder.
+  const placeholders = isLinux
+    ? reserved.map((path) => (isPresent(path) ? path : join(path, "reserved")))
+    : [...reserved, ...absent.filter((path) => !path.endsWith("/.git"))];
+  const hidden = [...found.hidden, ...["auth.json", "models.json"].map((name) => join(agent, name)).filter(existsSync)];
+  return {
+    writable,
+    readOnly: [...new Set([...found.readOnly, ...steering, ...placeholders, ...files, ...foreign, ...indexes])],
+    hidden: [...new Set(hidden)],
+    masks: isLinux ? [...found.hidden, ...files.filter((path) => !isPresent(path))] : found.hidden,
+    gitFolders,
+    unreserved: absent,
+    locksIndex: indexes.length > 0,
+    complete: found.complete,
+  };
+}
+
+async function indexesTracking({ host }: Family, folders: readonly string[]): Promise<string[]> {
+  const indexes = folders.map(async (folder) => {
+    const cwd = dirname(folder);
+    const tracked = await git(host, ["--literal-pathspecs", "ls-files", "--", folder], { cwd });
+    if (!tracked.stdout) return [];
+    const index = await git(host, ["rev-parse", "--path-format=absolute", "--git-path", "index"], { cwd });
+    return index.ok ? [index.stdout.trim()] : [];
+  });
+  return (await Promise.all(indexes)).flat();
+}
+
+function isPresent(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false; // Below a file, or closed to us.
+  }
+}
