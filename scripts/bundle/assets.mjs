@@ -25,7 +25,6 @@ export async function writeAssets(out) {
   copy(piDir, "dist/core/export-html", { only: /(template\.\w+|\.min\.js)$/ });
   // pi's error messages point into its manual.
   copy(piDir, "docs", { only: /\.md$/ });
-  copy(piDir, "dist/bundle/chunks/codemode-worker.js", { to: "codemode-worker.js" });
   copy(packageDir("quickjs-wasi", piDir), "quickjs.wasm");
   copy(packageDir("@silvia-odwyer/photon-node", piDir), "photon_rs_bg.wasm");
   copy(packageDir("@earendil-works/pi-tui", piDir), "native", { only: /(darwin|linux)-[\w-]+\.node$/ });
@@ -36,5 +35,7 @@ export async function writeAssets(out) {
   const catalog = readdirSync(data).map((name) => [name, JSON.parse(readFileSync(join(data, name), "utf8"))]);
   writeFileSync(join(out, "catalog.json"), asAscii(JSON.stringify(Object.fromEntries(catalog))));
 
-  await build({ ...OPTIONS, entryPoints: [join(piDir, "dist/utils/image-resize-worker.js")], outdir: out });
+  // As CommonJS: Node warns on stderr about a module in a folder whose package.json names no type.
+  const workers = ["dist/utils/image-resize-worker.js", "dist/bundle/chunks/codemode-worker.js"];
+  await build({ ...OPTIONS, entryPoints: workers.map((path) => join(piDir, path)), entryNames: "[name]", outdir: out });
 }

@@ -55,7 +55,7 @@ test("a script has its whole API, and nothing of the machine", async () => {
     if (task === "typed") return call("StructuredOutput", { n: 7 });
     return task === "slow" ? slow : task === "broken" ? fail(400) : say(task.toUpperCase());
   });
-  expect(await t.print("Go")).toMatchObject({ code: 0 });
+  expect(await t.print("Go")).toMatchObject({ code: 0, stderr: "" });
   const [guide, run] = t.model.last.results;
   expect(guide?.text).toMatch(/^# Writing a workflow.*- outer: About outer\n- inner: About inner$/s);
   expect(run?.text).toMatch(/completed.*7 of 8 agents done, 1 failed.*Agent "TASK<broken>" failed/s);
