@@ -146,7 +146,7 @@ export function compose(host: Host): ExtensionFactory {
         findModel,
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });
-      installStatusCommands(core, gate);
+      installStatusCommands(core, gate, skills.commands);
       const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard, sandbox.guard],

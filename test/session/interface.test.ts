@@ -119,13 +119,13 @@ test("a project's statusLine runs once trusted, with Claude Code's input, and ca
 });
 
 test("outside the terminal the commands print, and a mistyped one fails the run", async () => {
-  const t = await setup({ script: [say("A folder.")] });
+  const t = await setup({ files: { "~/.claude/commands/release.md": "Cut a release" }, script: [say("A folder.")] });
   const [help, context, mistyped, path] = await Promise.all(
-    ["/help", "/context", "/contxet", "/tmp is full"].map((prompt) => t.print(prompt)),
+    ["/help", "/context", "/relaese", "/tmp is full"].map((prompt) => t.print(prompt)),
   );
-  expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/\/clear .*[\s\S]*\/cost /) });
+  expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/\/clear .*[\s\S]*\/cost [\s\S]*\/release /) });
   expect(context?.stdout).toMatch(/^S T .*S System prompt/m);
-  expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("Did you mean /context?") });
+  expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("Did you mean /release?") });
   expect(path?.stdout).toBe("A folder.\n");
   expect(t.model.requests).toHaveLength(1);
 });

@@ -8,17 +8,23 @@ import { PI_COMMANDS } from "./pi-commands.ts";
 
 type Row = readonly [term: string, text: string];
 
+/** A command that an `input` handler answers, and that pi therefore does not know of. */
+export interface Listed {
+  readonly name: string;
+  readonly description: string;
+}
+
 const DESCRIPTION_LENGTH = 160;
 
 /** The keys as they are bound now, and the commands as they are registered now. */
-export function helpPages(pi: ExtensionAPI, isTerminal: boolean): [Page, ...Page[]] {
+export function helpPages(pi: ExtensionAPI, skills: readonly Listed[], isTerminal: boolean): [Page, ...Page[]] {
   const registered = pi.getCommands();
   const rowsOf = (isBuiltIn: boolean): Row[] =>
     registered
       .filter(({ source }) => (source === "extension") === isBuiltIn)
       .map(({ name, description = "" }) => [name, description]);
   const builtIn = [...new Map([...rowsOf(true), ...(isTerminal ? Object.entries(PI_COMMANDS) : [])])];
-  const own = rowsOf(false);
+  const own = [...new Map([...skills.map(({ name, description }): Row => [name, description]), ...rowsOf(false)])];
   const rest = own.length > 0 ? [page("Skills and prompts", commandRows(own))] : [];
   const commands = page("Commands", commandRows(builtIn));
   return isTerminal ? [page("Keys", keyRows()), commands, ...rest] : [commands, ...rest];

@@ -2,17 +2,17 @@ import type { Core } from "#core/core";
 import { showPages } from "#ui/pages";
 import { contextPage } from "./context.ts";
 import { costPage } from "./cost.ts";
-import { helpPages } from "./help.ts";
+import { helpPages, type Listed } from "./help.ts";
 import { refuseMistyped } from "./mistyped.ts";
 import { type GateView, statusPage } from "./status.ts";
 
 /** The commands that describe the session. Install it after every feature whose `input` handler expands a command. */
-export function installStatusCommands(core: Core, gate: GateView): void {
+export function installStatusCommands(core: Core, gate: GateView, skills: () => readonly Listed[]): void {
   const { pi } = core;
   if (core.profile.kind !== "main") return;
   pi.registerCommand("help", {
     description: "List the keys and commands",
-    handler: (_args, ctx) => showPages(ctx, "Help", helpPages(pi, ctx.mode === "tui")),
+    handler: (_args, ctx) => showPages(ctx, "Help", helpPages(pi, skills(), ctx.mode === "tui")),
   });
   pi.registerCommand("status", {
     description: "Show the session, model, mode and settings files",
@@ -34,5 +34,5 @@ export function installStatusCommands(core: Core, gate: GateView): void {
       ctx.shutdown();
     },
   });
-  pi.on("input", (event, ctx) => refuseMistyped(core, event, ctx));
+  pi.on("input", (event, ctx) => refuseMistyped(core, skills, event, ctx));
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { tell } from "#ui/report";
+import type { Listed } from "./help.ts";
 import { PI_COMMANDS } from "./pi-commands.ts";
 
 /** A first word with no second slash and no dot, either of which would make it a path. */
@@ -25,12 +26,13 @@ const SYNONYMS: Readonly<Record<string, string>> = {
 /** Keeps a command that nothing answers from the model, and gives the text back to the user. */
 export function refuseMistyped(
   { pi, host }: Core,
+  skills: () => readonly Listed[],
   { text, source }: InputEvent,
   ctx: ExtensionContext,
 ): InputEventResult {
   const name = source === "extension" ? undefined : COMMAND.exec(text)?.[1];
   if (!name) return { action: "continue" };
-  const names = pi.getCommands().map((command) => command.name);
+  const names = [...pi.getCommands(), ...skills()].map((command) => command.name);
   if (names.includes(name) || existsSync(`/${name}`)) return { action: "continue" };
 
   const isTerminal = ctx.mode === "tui";
