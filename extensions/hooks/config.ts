@@ -18,7 +18,7 @@ const EVENTS = [
 ] as const;
 export type HookEvent = (typeof EVENTS)[number];
 
-/** A `hooks` value and where it comes from: a settings file, a plugin, an agent or a skill. */
+/** A `hooks` value and where it comes from: a settings file or a plugin. */
 export interface HookSource {
   readonly file: string;
   readonly hooks: unknown;

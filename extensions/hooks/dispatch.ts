@@ -8,9 +8,9 @@ import type { ToolCall } from "#core/pipeline";
 import type { Env } from "#core/process";
 import { plainLine } from "#core/safe-text";
 import { spillIfLong } from "#core/spill";
-import { describeAction, type Hook, type HookEvent, type HookSource, isToolEvent, parseHooks } from "./config.ts";
+import { describeAction, type Hook, type HookEvent, isToolEvent } from "./config.ts";
 import { showProgress } from "./progress.ts";
-import { describeProblem, type HookRegistry, whyOff } from "./registry.ts";
+import type { HookRegistry } from "./registry.ts";
 import { type Reply, readReply } from "./reply.ts";
 
 const MAX_TEXT_LENGTH = 10_000;
@@ -42,25 +42,16 @@ export interface Dispatcher {
   has(event: HookEvent): boolean;
   /** Undefined when no hook matches, so that an event nobody listens to prepares nothing. */
   select(event: HookEvent, subject?: string | ToolCall): Firing | undefined;
-  /** Adds hooks to this session alone, until the function that it returns is called. Trust is for the caller to check. */
-  add(source: HookSource): () => void;
 }
 
 export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
-  const { family, profile } = core;
-  const added = new Set<readonly Hook[]>();
+  const { forEvent } = needs.registry;
   const trace = createTrace(core);
 
-  function candidates(event: HookEvent): readonly Hook[] {
-    const shared = needs.registry.forEvent(event);
-    if (added.size === 0 || whyOff(family.settings)) return shared;
-    return [...shared, ...[...added].flat().filter((hook) => hook.event === event)];
-  }
-
   return {
-    has: (event) => candidates(event).length > 0,
+    has: (event) => forEvent(event).length > 0,
     select(event, subject = "") {
-      const all = candidates(event);
+      const all = forEvent(event);
       if (all.length === 0 && !trace) return undefined;
       const [name, call] = typeof subject === "string" ? [subject] : [subject.name, subject];
       const matching = all.filter(
@@ -73,16 +64,6 @@ export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
         `${event}${name && ` ${call ? claudeToolNames(name)[0] : name}`}: ${hooks.length} of ${all.length} match`,
       );
       return hooks.length > 0 ? (occasion) => fire(core, needs, { event, hooks, trace }, occasion) : undefined;
-    },
-    add(source) {
-      const { hooks, problems } = parseHooks(source);
-      for (const problem of problems) family.warn(describeProblem(problem));
-      const isChild = profile.kind === "child";
-      const own = hooks.map(
-        (hook): Hook => (isChild && hook.event === "Stop" ? { ...hook, event: "SubagentStop" } : hook),
-      );
-      added.add(own);
-      return () => void added.delete(own);
     },
   };
 }

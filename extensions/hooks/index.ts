@@ -2,17 +2,14 @@ import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import { revealedText } from "#core/safe-text";
 import { showReport } from "#ui/report";
-import { createDispatcher, type Dispatcher, type DispatchNeeds } from "./dispatch.ts";
+import { createDispatcher, type DispatchNeeds } from "./dispatch.ts";
 import { listHooks } from "./inventory.ts";
 import type { HookRegistry } from "./registry.ts";
 import { installSessionEvents } from "./session-events.ts";
 import { createToolEvents, type ToolEventNeeds, type ToolEvents } from "./tool-events.ts";
-import { type AdmitPrompt, installHalt, installPromptEvent, installStopEvents } from "./turn-events.ts";
+import { installHalt, installPromptEvent, installStopEvents } from "./turn-events.ts";
 
-export interface Hooks extends ToolEvents, Pick<Dispatcher, "add"> {
-  /** For a slash command that turns into a prompt, which pi's `input` event does not see. */
-  readonly admitPrompt: AdmitPrompt;
-}
+export type Hooks = ToolEvents;
 
 /** Install it after the trust dialog and the gate, and before any feature that rewrites the user's prompt. */
 export function installHooks(core: Core, needs: DispatchNeeds & ToolEventNeeds): Hooks {
@@ -20,12 +17,11 @@ export function installHooks(core: Core, needs: DispatchNeeds & ToolEventNeeds):
   const dispatcher = createDispatcher(core, needs);
   const started = installSessionEvents(core, dispatcher, registry);
   installStopEvents(core, dispatcher);
-  if (core.profile.kind === "main") installCommand(core, registry);
-  return {
-    ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core) }),
-    admitPrompt: installPromptEvent(core, dispatcher, { registry, started }),
-    add: dispatcher.add,
-  };
+  if (core.profile.kind === "main") {
+    installPromptEvent(core, dispatcher, { registry, started });
+    installCommand(core, registry);
+  }
+  return createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core) });
 }
 
 function installCommand({ pi, host, family }: Core, registry: HookRegistry): void {

@@ -20,33 +20,26 @@ const ERROR_KINDS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["invalid_request", /\b4\d\d\b|invalid.request/i],
 ];
 
-/** Runs `UserPromptSubmit` on a prompt as typed, and says whether it may go on. The user is told why not. */
-export type AdmitPrompt = (ctx: ExtensionContext, prompt: string) => Promise<boolean>;
-
+/** Runs `UserPromptSubmit` on each prompt as typed. The user is told why one is refused. */
 export function installPromptEvent(
-  { pi, family, notices, profile }: Core,
+  { pi, family, notices }: Core,
   { select }: Dispatcher,
   { registry, started }: { registry: HookRegistry; started(): Promise<unknown> },
-): AdmitPrompt {
-  const admit: AdmitPrompt = async (ctx, prompt) => {
+): void {
+  pi.on("input", async ({ text: prompt, source }, ctx) => {
+    if (source === "extension") return undefined;
     await started();
     registry.promptId = randomUUID();
     const replies = (await select("UserPromptSubmit")?.({ ctx, fields: { prompt } })) ?? [];
     const [objection, context] = [gather(replies, "block", "stop"), gather(replies, "context")];
     if (!objection) {
       if (context) notices.add(fromHook("UserPromptSubmit", context));
-      return true;
+      return undefined;
     }
     family.warn(`A UserPromptSubmit hook refused the prompt: ${objection}`);
     if (ctx.mode === "tui") ctx.ui.setEditorText([prompt, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
-    return false;
-  };
-  if (profile.kind === "main") {
-    pi.on("input", async ({ text, source }, ctx) =>
-      source === "extension" || (await admit(ctx, text)) ? undefined : { action: "handled" },
-    );
-  }
-  return admit;
+    return { action: "handled" };
+  });
 }
 
 /** Gives the function behind `continue: false`: the calls under way finish, and no further request is sent. */
