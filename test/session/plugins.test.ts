@@ -15,7 +15,7 @@ const under = <T>(folder: string, files: Record<string, T>) =>
 
 /** Commits everything in a folder, and returns the commit. */
 function commit(t: Workspace, folder: string) {
-  const script = "git init -q -b main && git add -A && git commit -qm change && git rev-parse HEAD";
+  const script = "git -c init.defaultBranch=main init -q && git add -A && git commit -qm change && git rev-parse HEAD";
   return execFileSync("sh", ["-c", script], { cwd: t.path(folder), env: t.env, encoding: "utf8" }).trim();
 }
 
@@ -55,12 +55,8 @@ test("every part of a plugin that Claude Code installed works, and its files are
             ],
           },
         },
-        ".mcp.json": {
-          files: {
-            command: join(REPOSITORY, "node_modules/.bin/mcp-server-filesystem"),
-            args: ["${CLAUDE_PLUGIN_ROOT}"],
-          },
-        },
+        ".mcp.json": { files: { command: "${CLAUDE_PLUGIN_ROOT}/mcp" } },
+        mcp: `#!/bin/sh\nexec "${join(REPOSITORY, "node_modules/.bin/mcp-server-filesystem")}" .`,
       }),
       "~/.claude/plugins/cache/mk/off/1/commands/quiet.md": "Disabled",
       "~/.claude/plugins/cache/mk/bad/1/.claude-plugin/plugin.json": "{ broken",
@@ -93,7 +89,7 @@ test("every part of a plugin that Claude Code installed works, and its files are
   expect(t.model.last.text).toContain(`Hello from ${t.path(root)}: tool output`);
   expect(t.model.last.text).not.toContain("quiet");
   expect(t.model.last.results.slice(1, 5).map(({ text }) => text)).toEqual(
-    ["Tidy with care", "Helped", "42", t.path(root)].map((text) => expect.stringContaining(text)),
+    ["Tidy with care", "Helped", "42", "Allowed directories"].map((text) => expect.stringContaining(text)),
   );
   expect(helper.last.text).toContain("Tidy with care");
   expect(t.read("~/.onecode/plugins/data/demo-mk/hook")).toBe(`${t.path(root)}\n`);
@@ -241,6 +237,7 @@ test.each([
         ],
       },
       "market/demo/hooks/hooks.json": START_HOOK,
+      "market/demo/commands/hi.md": "Hi",
     },
   });
   const terminal = await t.terminal({ columns, rows });
@@ -263,5 +260,7 @@ test.each([
   await terminal.waitFor("The plugins have changed");
   expect(t.exists("ran")).toBe(false);
   await terminal.submit("/reload");
-  await until(() => t.exists("ran"));
+  await terminal.waitFor("Reloaded");
+  await terminal.type("/dem");
+  await terminal.waitFor("demo:hi");
 });
