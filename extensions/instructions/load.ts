@@ -105,8 +105,7 @@ export function createLoader(rules: LoadRules): (places: readonly Place[]) => Lo
   function readRules(place: Place): void {
     const { resources, findings } = loadMarkdown(place.path, { area: "instructions" });
     for (const { message } of findings) skip(place.path, "unreadable", message.replace(/\.$/, ""));
-    for (const { file, frontmatter, body } of resources) {
-      const real = followLinks(file);
+    for (const { file, real, frontmatter, body } of resources) {
       if (seen.has(real) || !admits(file, real, { place })) continue;
       const globs = frontmatter.list("paths")?.filter(Boolean) ?? [];
       const isScoped = globs.length > 0 && !globs.includes("**");

@@ -192,6 +192,13 @@ test("in the terminal skills complete, stop on Esc, and /skills changes what the
   expect(t.model.last.text).not.toMatch(/- simplify|- code-review/);
 });
 
+test("/help lists skills, and a mistyped one is suggested", async () => {
+  const t = await setup({ files: { ".claude/commands/release.md": "Cut a release" } });
+  const [help, mistyped] = await Promise.all([t.print("/help"), t.print("/relaese")]);
+  expect(help.stdout).toMatch(/\/release +Cut a release/);
+  expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("Did you mean /release?") });
+});
+
 test("the doctor names every file, and runs none", async () => {
   const t = await setup({
     files: {

@@ -10,6 +10,8 @@ const MAX_FOLDERS = 5000;
 
 export interface MarkdownResource extends MarkdownDocument {
   readonly file: string;
+  /** `file` with every link followed. */
+  readonly real: string;
   /** Its path below the folder that was searched, without `.md`: `["a", "b"]` for `a/b.md`. */
   readonly segments: readonly string[];
 }
@@ -46,18 +48,18 @@ export function loadMarkdown(root: string, { area, fileName }: MarkdownSearch): 
     }
   }
 
-  function read(file: string, segments: readonly string[], isRegular = false): void {
+  /** `known` is the real path of what is known to be a regular file. */
+  function read(file: string, segments: readonly string[], known?: string): void {
     // A thousand rules are read at every start, and this is three times as quick where it is enough.
-    const plain = isRegular ? readFileSync(file, "utf8") : undefined;
+    const plain = known ? readFileSync(file, "utf8") : undefined;
     const text = plain === undefined || /[\0\r\ufeff]/.test(plain) ? readConfigText(file) : plain;
     if (text === undefined) throw new Error("it is a link that leads nowhere");
     if (text.includes("\0")) throw new Error("it is not text");
     const { frontmatter, body } = parseMarkdown(text);
-    found.resources.push({ frontmatter, body, file, segments });
+    found.resources.push({ frontmatter, body, file, real: known ?? realpathSync.native(file), segments });
   }
 
-  function walk(folder: string, segments: readonly string[]): void {
-    const real = realpathSync.native(folder);
+  function walk(folder: string, segments: readonly string[], real = realpathSync.native(folder)): void {
     if (visited.has(real) || visited.size > MAX_FOLDERS) return;
     if (visited.add(real).size > MAX_FOLDERS) throw new Error(`${root} holds more than ${MAX_FOLDERS} folders`);
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -66,9 +68,10 @@ export function loadMarkdown(root: string, { area, fileName }: MarkdownSearch): 
       const { name } = entry;
       if (name === "node_modules" || name === ".git" || /^\.[#_]/.test(name)) continue;
       const path = folder + sep + name;
+      const known = entry.isFile() || entry.isDirectory() ? real + sep + name : undefined;
       attempt(path, () => {
-        if (isFolder(entry, path)) walk(path, [...segments, name]);
-        else if (named || (!fileName && /\.md$/i.test(name))) read(path, [...segments, stem(name)], entry.isFile());
+        if (isFolder(entry, path)) walk(path, [...segments, name], known);
+        else if (named || (!fileName && /\.md$/i.test(name))) read(path, [...segments, stem(name)], known);
       });
     }
   }
