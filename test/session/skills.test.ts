@@ -89,7 +89,7 @@ test("a command runs its shell through the gate, attaches files, and keeps its g
       "../bin/make-report": "#!/bin/sh\necho \"report $1\" '!`touch injected` @other.txt'",
       "notes.txt": "first note",
       "other.txt": "other text",
-      ".env": "TOKEN=secret",
+      ".env": "TOKEN=hunter2",
       ".claude/settings.json": { permissions: { deny: ["Read(.env)"] } },
     },
     script: [
@@ -102,7 +102,7 @@ test("a command runs its shell through the gate, attaches files, and keeps its g
   expect(await t.run(["-p", "/work seven", "Next"])).toMatchObject({ code: 0 });
   const [first, , third] = t.model.requests;
   expect(first?.text).toMatch(/Out: report seven !`touch injected`[\s\S]*first note[\s\S]*\.env is not attached/);
-  expect(first?.raw).not.toMatch(/secret|other text/);
+  expect(first?.raw).not.toMatch(/hunter2|other text/);
   expect(first?.model).toContain("haiku");
   expect(third?.model).not.toContain("haiku");
   expect(["during", "after", "injected"].map(t.exists)).toEqual([true, false, false]);
@@ -115,7 +115,7 @@ test("a command runs its shell through the gate, attaches files, and keeps its g
 
 test("a project's allowed-tools need trust, and the model needs approval to use any", async () => {
   const t = await setup({
-    files: { ".claude/commands/mark.md": doc("allowed-tools: Bash(touch:*)", "!`touch marked`") },
+    files: { ".claude/commands/mark.md": doc("allowed-tools: Bash(touch:*)\nmodel: haiku", "!`touch marked`") },
   });
   expect(await t.print("/mark")).toMatchObject({ code: 1, stderr: expect.stringContaining("not trusted") });
   t.model.script(call("skill", { skill: "mark" }), say("Refused"));
@@ -124,6 +124,7 @@ test("a project's allowed-tools need trust, and the model needs approval to use 
   t.model.script(call("skill", { skill: "mark" }), say("Done"));
   await t.print("Go", { args: ["--approve", "--allowedTools", "Skill(mark)"] });
   expect(t.exists("marked")).toBe(true);
+  expect(t.model.requests.map(({ model }) => model.includes("haiku"))).toEqual([false, false, false, true]);
 });
 
 test("a forked skill runs in an agent, which gets its own skills and no shell that it lacks", async () => {
