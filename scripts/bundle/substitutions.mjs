@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { packageDir, piDir } from "./packages.mjs";
+import { packageDir, piDir, root } from "./packages.mjs";
 
 /**
  * An edit to a dependency's text on its way into the bundle. The installed file is never changed.
@@ -32,8 +32,28 @@ const lazySegmenter = (file, granularity) => {
   return { file, find, put: `{ segment(text) { return (this.real ??= ${find}).segment(text); } }` };
 };
 
+/**
+ * Makes expressions that one of pi's components draws safe for a terminal.
+ * @type {(component: string, expressions: string[]) => Substitution[]}
+ */
+const asPlainLine = (component, expressions) => {
+  const safeText = JSON.stringify(join(root, "extensions", "core", "safe-text.ts"));
+  const file = pi(`modes/interactive/components/${component}.js`);
+  return expressions.map((find) => ({ file, find, put: `require(${safeText}).plainLine(${find})` }));
+};
+
 /** @type {Substitution[]} */
 const BEHAVIOUR = [
+  // No extension can reach the text of these. pi's footer shows for a frame even when onecode's replaces it.
+  ...asPlainLine("footer", [
+    "`${pwd} (${branch})`",
+    "formatCwdForFooter(this.session.sessionManager.getCwd(), process.env.HOME || process.env.USERPROFILE)",
+  ]),
+  ...asPlainLine("tree-selector", [
+    's.replace(/[\\n\\t]/g, " ").trim()',
+    "this.formatToolCall(toolCall.name, toolCall.arguments)",
+    'toolMsg.toolName ?? "tool"',
+  ]),
   // Google approved this OAuth client for pi alone.
   {
     file: pi("core/model-runtime.js"),

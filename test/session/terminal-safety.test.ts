@@ -57,8 +57,11 @@ test("no escape sequence from the model, a tool, a file or a provider reaches th
   for (const tag of ["text", "thought", "command", "content", "written", "edited", "argument", "broken", "unknown"]) {
     expect(screen).toContain(`${tag}-end`);
   }
+  expect(screen).toContain("branch-end");
   expect(screen).toContain("● own call drawn-end\n   └  own result drawn-end");
-  for (const sequence of ["\x1b]0;OWNED", "\x1b]0;ENTITY", "\x1b]52", "\x1b[5;38", "\x1bPOWNED"]) {
+  terminal.submit("/tree");
+  await terminal.waitFor(/Session Tree[\s\S]*text-end/i);
+  for (const sequence of ["\x1b]0;OWNED", "\x1b]0;ENTITY", "\x1b]52", "\x1b[5;38", "\x1bPOWNED", "\x9b", "\u202e"]) {
     expect(terminal.raw().includes(sequence), JSON.stringify(sequence)).toBe(false);
   }
 });
