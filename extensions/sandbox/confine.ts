@@ -4,7 +4,7 @@ import type { Bounds } from "#core/approval";
 import type { Family } from "#core/family";
 import type { Confined, Launch } from "#core/process";
 import { shellQuote } from "#core/shell/quote";
-import { insideEnv } from "./environment.ts";
+import { preamble } from "./environment.ts";
 import { explain } from "./explain.ts";
 import type { Helper, Wrapping } from "./helper.ts";
 import { type Mounts, planMounts } from "./mounts.ts";
@@ -31,9 +31,10 @@ export async function confineLaunch(family: Family, runtime: SandboxRuntime, req
       `The sandbox looks at ${MAX_ENTRIES} files for those that deny rules cover, and there are more. Name the deepest by their full path.`,
     );
   }
-  const variables = await insideEnv(family.host, launch, helper, { ...mounts, ...config });
-  const exports = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
-  const command = `export ${exports.join(" ")}; exec ${[launch.file, ...launch.args].map(shellQuote).join(" ")}`;
+  const command = [
+    ...preamble({ cwd: launch.cwd, temp: helper.temp, masks: mounts.masks, allowedDomains: config.allowedDomains }),
+    `exec ${[launch.file, ...launch.args].map(shellQuote).join(" ")}`,
+  ].join("\n");
   const redirections = mounts.gitFolders.map(watchCommonDir);
   const { script, blocked, release } = await helper.wrap({ label, command, rules: rulesFor(mounts, config), connect });
   return {

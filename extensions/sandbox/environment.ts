@@ -1,59 +1,48 @@
-import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
 import { join, relative } from "node:path";
-import { git } from "#core/git";
-import type { Host } from "#core/host";
 import { findProjectRoot, isInside } from "#core/paths";
-import type { Launch } from "#core/process";
 import { shellQuote } from "#core/shell/quote";
-import type { Helper } from "./helper.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 /** Tools that fail when they cannot write their cache in the home. */
 const CACHES = { npm_config_cache: "npm", GOCACHE: "go-build", UV_CACHE_DIR: "uv" };
+const USERS_IGNORES = '"$(git config --path core.excludesFile || echo "${XDG_CONFIG_HOME:-$HOME/.config}/git/ignore")"';
 
-type Variables = Record<string, string>;
+export interface Surroundings {
+  readonly cwd: string;
+  readonly temp: string;
+  readonly masks: readonly string[];
+  readonly allowedDomains: readonly string[];
+}
 
-/** The variables that make everyday tools work inside. */
-export async function insideEnv(
-  host: Host,
-  launch: Launch,
-  { temp, own }: Pick<Helper, "temp" | "own">,
-  { masks, allowedDomains }: { readonly masks: readonly string[]; readonly allowedDomains: readonly string[] },
-): Promise<Variables> {
+/** The shell lines that run inside, before the command, and make everyday tools work there. */
+export function preamble({ cwd, temp, masks, allowedDomains }: Surroundings): string[] {
   // The sandbox has a loopback of its own. Listing one of its names means the machine's, which only the proxy reaches.
   const listed = allowedDomains.map((domain) => domain.replace(/:\d+$/, "").replace(/[[\]]/g, ""));
   const direct = LOOPBACK.filter((name) => !listed.includes(name)).join(",");
-  const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(temp, ".cache", folder)]);
-  return {
-    ...Object.fromEntries(caches),
-    TMPDIR: temp,
-    NO_PROXY: direct,
-    no_proxy: direct,
-    ...(await hidingFromGit(host, launch, own, masks)),
-  };
+  const variables = [
+    ...Object.entries(CACHES).map(([name, folder]) => `${name}=${join(temp, ".cache", folder)}`),
+    `TMPDIR=${temp}`,
+    `NO_PROXY=${direct}`,
+    `no_proxy=${direct}`,
+  ];
+  return [`export ${variables.map(shellQuote).join(" ")}`, ...hidingFromGit(findProjectRoot(cwd), temp, masks)];
 }
 
-/** Adds the masks to the user's ignored files for this one command, so that `git add -A` passes over them. */
-async function hidingFromGit(
-  host: Host,
-  { cwd, env }: Launch,
-  folder: string,
-  masks: readonly string[],
-): Promise<Variables> {
-  const root = findProjectRoot(cwd);
+/**
+ * Adds the masks to the user's ignored files for this one command, so that `git add -A` and `git stash -u` pass over
+ * them. It happens inside, because a command can make a repository whose list of ignored files is a hidden one.
+ */
+function hidingFromGit(root: string, temp: string, masks: readonly string[]): string[] {
   const patterns = masks
     .filter((path) => isInside(path, root))
-    .map((path) => `/${relative(root, path).replace(/[\\*?[\s]/g, "\\$&")}`);
-  if (patterns.length === 0) return {};
-  // Not the repository's setting: a command could make a repository whose list is a hidden file.
-  const configured = (await git(host, ["config", "--path", "core.excludesFile"], { cwd: "/" })).stdout.trim();
-  const usual = configured || join(env.XDG_CONFIG_HOME || join(host.paths.home, ".config"), "git/ignore");
-  const text = [await readFile(usual, "utf8").catch(() => ""), ...patterns, ""].join("\n"); // Most people have none.
-  const file = join(folder, `ignore-${createHash("sha256").update(text).digest("hex").slice(0, 16)}`);
-  if (!existsSync(file)) await writeFile(file, text);
-  // Not GIT_CONFIG_COUNT, which the library sets too.
-  const setting = shellQuote(`core.excludesFile=${file}`);
-  return { GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, setting].filter(Boolean).join(" ") };
+    .map((path) => shellQuote(`/${relative(root, path).replace(/[\\*?[\s]/g, "\\$&")}`));
+  if (patterns.length === 0) return [];
+  const file = join(temp, `.ignore-${randomUUID()}`);
+  const setting = shellQuote(shellQuote(`core.excludesFile=${file}`));
+  return [
+    `{ cat ${USERS_IGNORES}; printf '\\n%s' ${patterns.join(" ")}; } >${shellQuote(file)} 2>/dev/null`,
+    // Not GIT_CONFIG_COUNT, which the library sets too.
+    `export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }"${setting}`,
+  ];
 }

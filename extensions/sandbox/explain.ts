@@ -29,8 +29,7 @@ export function explain({ code, output, blocked }: Outcome, mounts: Mounts, mayL
     hidden.length > 0 &&
       `A deny rule hides ${hidden.slice(0, MAX_NAMED).join(", ")}. Leave such files out, also from git add.`,
     mounts.locksIndex &&
-      code !== 0 &&
-      /index/.test(output) &&
+      /new index file/.test(output) &&
       "Nothing can be staged, because a deny rule hides a tracked folder.",
     code !== 0 &&
       blocked.size === 0 &&

@@ -29,8 +29,6 @@ export interface Wrapped {
 export interface Helper {
   /** The commands' temporary folder. */
   readonly temp: string;
-  /** A folder of ours that commands can only read. */
-  readonly own: string;
   isAlive(): boolean;
   wrap(wrapping: Wrapping): Promise<Wrapped>;
   stop(): Promise<void>;
@@ -54,11 +52,11 @@ export async function startHelper(host: Host, programs: Programs): Promise<Helpe
     { cwd: "/", env: host.env, stdio: ["ignore", "ignore", "ignore", "ipc"] },
   );
   const send = (message: ToHelper): void => void child.send(message, () => undefined); // Its end is reported below.
-  const ready = Promise.withResolvers<Pick<Helper, "temp" | "own">>();
+  const ready = Promise.withResolvers<string>();
   const running = new Map<string, Running>();
 
   child.on("message", (message: FromHelper) => {
-    if (message.type === "ready") ready.resolve(message);
+    if (message.type === "ready") ready.resolve(message.temp);
     else if (message.type === "wrapped") running.get(message.id)?.script.resolve(message.script);
     else if (message.type === "blocked") running.get(message.id)?.blocked.add(message.what);
     else if (message.type === "failed")
@@ -73,7 +71,7 @@ export async function startHelper(host: Host, programs: Programs): Promise<Helpe
   };
   exited.then(onEnd, onEnd);
   const timer = setTimeout(() => ready.reject(new Error("its helper process did not answer")), START_TIMEOUT_MS);
-  const { temp, own } = await ready.promise
+  const temp = await ready.promise
     .finally(() => clearTimeout(timer))
     .catch(async (error) => {
       await stop();
@@ -98,7 +96,7 @@ export async function startHelper(host: Host, programs: Programs): Promise<Helpe
     };
     return { script, blocked: entry.blocked, release };
   }
-  return { temp, own, isAlive: () => child.connected, wrap, stop };
+  return { temp, isAlive: () => child.connected, wrap, stop };
 }
 
 /** The proxy does not say which command connects. The newest one's session is asked, and all of them are named. */

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Bounds } from "#core/approval";
 import type { Family } from "#core/family";
@@ -18,7 +18,7 @@ export interface Mounts {
   readonly writable: readonly string[];
   readonly readOnly: readonly string[];
   readonly hidden: readonly string[];
-  /** Devices that stand in for files, which git cannot add. */
+  /** What stands in for hidden and missing paths. git can neither add nor remove it. */
   readonly masks: readonly string[];
   readonly gitFolders: readonly string[];
   /** Protected paths that do not exist, and that nothing keeps a command from creating. */
@@ -44,7 +44,7 @@ export async function planMounts(family: Family, given: Bounds, config: SandboxC
   const steering = (await Promise.all(repositories.map((folder) => steeringFiles(folder)))).flat();
   const named = bounds.denials.filter(
     ({ start, names }) =>
-      names && !isPresent(start) && bounds.denies(names === "folder" ? join(start, "x") : start) === "write",
+      names && isVacant(start) && bounds.denies(names === "folder" ? join(start, "x") : start) === "write",
   );
   const own = [...bounds.protectedPaths, host.installation.bundle];
   const files = [
@@ -76,7 +76,7 @@ export async function planMounts(family: Family, given: Bounds, config: SandboxC
     writable,
     readOnly: [...new Set([...found.readOnly, ...steering, ...placeholders, ...files, ...foreign, ...indexes])],
     hidden: [...new Set(hidden)],
-    masks: isLinux ? [...found.hidden, ...files.filter((path) => !isPresent(path))] : found.hidden,
+    masks: isLinux ? [...found.hidden, ...[...files, ...folders].filter(isVacant)] : found.hidden,
     gitFolders,
     unreserved: absent,
     locksIndex: indexes.length > 0,
@@ -93,6 +93,16 @@ async function indexesTracking({ host }: Family, folders: readonly string[]): Pr
     return index.ok ? [index.stdout.trim()] : [];
   });
   return (await Promise.all(indexes)).flat();
+}
+
+/** Missing, or empty as the placeholder of a command that is still running is. */
+function isVacant(path: string): boolean {
+  try {
+    const stats = lstatSync(path);
+    return stats.isDirectory() ? readdirSync(path).length === 0 : stats.size === 0;
+  } catch {
+    return !isPresent(path); // Missing, or closed to us.
+  }
 }
 
 function isPresent(path: string): boolean {

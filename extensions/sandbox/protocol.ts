@@ -10,8 +10,8 @@ export type ToHelper =
   | { readonly type: "answer"; readonly id: number; readonly refusal?: string };
 
 export type FromHelper =
-  /** `temp` is the commands' temporary folder, and `own` one that they can only read. */
-  | { readonly type: "ready"; readonly temp: string; readonly own: string }
+  /** `temp` is the commands' temporary folder. */
+  | { readonly type: "ready"; readonly temp: string }
   | { readonly type: "wrapped"; readonly id: string; readonly script: string }
   /** Without an id, the helper could not start. */
   | { readonly type: "failed"; readonly id?: string; readonly problem: string }

@@ -19,7 +19,8 @@ function send(message: FromHelper): void {
   process.send?.(message, undefined, undefined, () => undefined); // If onecode has gone, `disconnect` follows.
 }
 
-function makeFolders(): { temp: string; own: string } {
+/** Returns the commands' temporary folder. */
+function makeFolders(): string {
   const own = realpathSync(mkdtempSync(join(tmpdir(), "onecode-")));
   const [temp, empty] = [join(own, "tmp"), join(own, "cwd")];
   for (const folder of [temp, empty]) mkdirSync(folder);
@@ -28,7 +29,7 @@ function makeFolders(): { temp: string; own: string } {
   // biome-ignore lint/style/noProcessEnv: this is how the library is told where its sockets and the commands' files go
   Object.assign(process.env, { TMPDIR: own, CLAUDE_CODE_TMPDIR: temp });
   process.on("exit", () => remove(own));
-  return { temp, own };
+  return temp;
 }
 
 function remove(folder: string): void {
@@ -61,7 +62,7 @@ async function serve(): Promise<void> {
   const fixed = { ...JSON.parse(process.argv[2] ?? "{}"), ripgrep: { command: "/bin/sh", args: ["-c", ":"] } };
   const answers = new Map<number, (refusal: string | undefined) => void>();
   let asked = 0;
-  const folders = makeFolders();
+  const temp = makeFolders();
   await SandboxManager.initialize({ ...fixed, ...CLOSED }, async ({ host, port }) => {
     const id = ++asked;
     send({ type: "ask", id, host, port });
@@ -88,7 +89,7 @@ async function serve(): Promise<void> {
     else if (message.type === "release") SandboxManager.cleanupAfterCommand();
     else answers.get(message.id)?.(message.refusal);
   });
-  send({ type: "ready", ...folders });
+  send({ type: "ready", temp });
 }
 
 serve().catch((error) => send({ type: "failed", problem: errorMessage(error) }));

@@ -65,7 +65,7 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
           bash("put ../list"),
           bash("search"),
           bash(
-            'f=$(mktemp) && test -f "$f" && npm test --silent --no-update-notifier && touch a.log && git add -A && git commit -qm Work',
+            'f=$(mktemp) && test -f "$f" && npm test --silent --no-update-notifier && touch a.log && git stash -qu && git stash pop >/dev/null && git add -A && git commit -qm Work',
           ),
           bash("mkdir deep && cd deep && sh -c 'exit 3'"),
           bash("pwd; plant"),
@@ -86,6 +86,25 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
     expect(stderr).toMatch(/commondir.*removed.*\.envrc appeared/s);
     expect(readdirSync(t.project).filter((name) => !before.includes(name))).toEqual([".envrc", "a.log", "deep"]);
     expect(readdirSync(t.path("../tmp")).filter((name) => name.startsWith("onecode-"))).toEqual([]);
+  });
+
+  test("a tracked folder that is hidden is never staged as deleted", async () => {
+    const many = Array.from({ length: 101 }, (_, index) => [`vendor/${index}`, "x"]);
+    const t = await setup({
+      git: true,
+      files: Object.fromEntries(many),
+      settings: on({ filesystem: { denyRead: ["vendor"] } }),
+      script: [bash("git add -A; true"), say(".")],
+    });
+    await t.print("Go");
+    expect([results(t), t.git("status", "--short")]).toEqual([[has("Nothing can be staged")], ""]);
+  });
+
+  test("it does not bring back a bash that was taken away", async () => {
+    const t = await setup({ settings: on(), script: [say("."), say(".")] });
+    await t.print("Go", { args: ["--exclude-tools", "bash"] });
+    await t.print("Go", { args: ["--tools=read"] });
+    expect(t.model.requests.map(({ tools }) => tools.includes("bash"))).toEqual([false, false]);
   });
 
   test("it covers monitors and a subagent in a worktree, and leaving asks even under bypassPermissions", async () => {
