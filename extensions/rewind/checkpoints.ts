@@ -1,0 +1,52 @@
+import { errorMessage } from "#core/errors";
+import type { Family } from "#core/family";
+import { journalFile } from "./journal.ts";
+import { limitsOf, REWIND_ENABLED } from "./settings.ts";
+import type { Tracker } from "./tracker.ts";
+
+/** What a main session and its children share. */
+export interface Checkpoints {
+  /** Called as the main session starts. */
+  open(sessionId: string): void;
+  journal(): string;
+  /** Starts on first use. Undefined when no copies are kept. */
+  tracker(): Promise<Tracker | undefined>;
+  /** The tracker, if a call has needed it. */
+  started(): Promise<Tracker | undefined> | undefined;
+  /** Never rejects. */
+  prune(): Promise<void>;
+}
+
+export function createCheckpoints(family: Family): Checkpoints {
+  const { host, settings } = family;
+  let sessionId = "unstarted";
+  let file: string | undefined;
+  let tracker: Promise<Tracker | undefined> | undefined;
+  const journal = (): string => (file ??= journalFile(host, family.project(), sessionId));
+
+  async function start(): Promise<Tracker | undefined> {
+    if (host.unsaved || settings.get(REWIND_ENABLED) === false) return undefined;
+    try {
+      return (await import("./tracker.ts")).createTracker(family, journal());
+    } catch (error) {
+      return void family.warn(`/rewind cannot keep copies in this session: ${errorMessage(error)}`);
+    }
+  }
+
+  return {
+    open(id) {
+      [sessionId, file] = [id, undefined];
+    },
+    journal,
+    tracker: () => (tracker ??= start()),
+    started: () => tracker,
+    async prune() {
+      if (host.unsaved) return;
+      try {
+        await (await import("./prune.ts")).prune(host.paths.state, limitsOf(settings), [journal(), family.folder()]);
+      } catch (error) {
+        family.warn(`Old checkpoints and logs could not be removed: ${errorMessage(error)}`);
+      }
+    },
+  };
+}

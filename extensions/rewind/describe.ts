@@ -1,0 +1,104 @@
+import { dirname } from "node:path";
+import { structuredPatch } from "diff";
+import type { Host } from "#core/host";
+import { displayPath, followLinks } from "#core/paths";
+import { plainLine, revealedText } from "#core/safe-text";
+import { counted } from "#ui/format";
+import type { Prompt } from "./history.ts";
+import type { Plan, Step } from "./plan.ts";
+import type { Restored } from "./restore.ts";
+import type { State } from "./state.ts";
+import type { Store } from "./store.ts";
+
+const PROMPT_CHARS = 200;
+const MAX_DIFFED_FILES = 200;
+const MAX_DIFF_LINES = 400;
+const MAX_LINE_CHARS = 500;
+const MAX_EDIT_LENGTH = 1500;
+
+/** One row of a preview, safe for a terminal. */
+export interface Line {
+  readonly text: string;
+  readonly tone?: "warning" | "dim" | "accent" | "toolDiffAdded" | "toolDiffRemoved";
+}
+
+/** Spells a path for people. */
+export type Namer = (path: string) => string;
+
+export function namerFor(host: Host, cwd: string): Namer {
+  const [base, home] = [followLinks(cwd), followLinks(host.paths.home)];
+  return (path) => revealedText(displayPath(path, base, home)).replace(/[\n\t]/g, " ");
+}
+
+export function promptText({ text }: Prompt): string {
+  return plainLine(text.slice(0, PROMPT_CHARS)) || "(no text)";
+}
+
+export function listPrompts(prompts: readonly Prompt[], name: Namer): string {
+  const files = ({ paths }: Prompt): string[] => (paths.length > 0 ? paths.map(name) : ["(no file changes)"]);
+  return prompts.map((prompt) => [`${prompt.number}. ${promptText(prompt)}`, ...files(prompt)].join("\n     ")).join("\n");
+}
+
+/** Without the folders that only come or go with what is in them. */
+export function worthNaming(steps: readonly Step[]): Step[] {
+  const parents = new Set(steps.map(({ path }) => dirname(path)));
+  return steps.filter(({ path, before, after }) => !parents.has(path) || ![before, after].some(({ kind }) => kind === "absent"));
+}
+
+export function planLines({ steps, skipped, caveats }: Plan, name: Namer): Line[] {
+  const verb = ({ before, after }: Step): string =>
+    after.kind === "absent" ? "delete" : before.kind === "absent" ? "recreate" : "restore";
+  const shown = worthNaming(steps);
+  const conflicts = shown.filter(({ conflict }) => conflict);
+  return [
+    ...(steps.length === 0 ? [{ text: "No files to restore." }] : []),
+    ...conflicts.map(({ path, conflict }): Line => ({ text: `conflict ${name(path)}: ${conflict}`, tone: "warning" })),
+    ...skipped.map(({ path, reason }): Line => ({ text: `cannot restore ${name(path)}: ${reason}`, tone: "warning" })),
+    ...shown.flatMap((step) => (step.conflict ? [] : { text: `${verb(step)} ${name(step.path)}` })),
+    ...caveats.map((text): Line => ({ text, tone: "dim" })),
+  ];
+}
+
+/** From the files as they are to what they would become. */
+export function diffLines(store: Store, { steps }: Plan, name: Namer): Line[] {
+  const shown = worthNaming(steps);
+  const lines = shown.slice(0, MAX_DIFFED_FILES).flatMap((step): Line[] => {
+    const title = `${name(step.path)}${step.conflict ? " (conflict)" : ""}`;
+    return [{ text: "" }, { text: title, tone: "accent" }, ...diffOf(store, step)];
+  });
+  const more = shown.length - MAX_DIFFED_FILES;
+  return more > 0 ? [...lines, { text: `No diff is shown for ${counted(more, "more file")}.`, tone: "dim" }] : lines;
+}
+
+function diffOf(store: Store, { before, after }: Step): Line[] {
+  const note = (text: string): Line => ({ text, tone: "dim" });
+  const modes =
+    "mode" in before && "mode" in after && before.mode !== after.mode
+      ? [note(`mode ${before.mode.toString(8)} → ${after.mode.toString(8)}`)]
+      : [];
+  const [from, to] = [contentOf(store, before), contentOf(store, after)];
+  if (from.includes(0) || to.includes(0)) return [...modes, note(`binary, ${from.length} → ${to.length} bytes`)];
+  const patch = structuredPatch("", "", `${from}`, `${to}`, "", "", { context: 3, maxEditLength: MAX_EDIT_LENGTH });
+  if (!patch) return [...modes, note(`too many changes to show, ${from.length} → ${to.length} bytes`)];
+  const rows = patch.hunks.flatMap(({ oldStart, lines }) => [`@@ line ${oldStart}`, ...lines]);
+  const lines = rows.slice(0, MAX_DIFF_LINES).map((row): Line => {
+    const text = revealedText(row.length > MAX_LINE_CHARS ? `${row.slice(0, MAX_LINE_CHARS)}…` : row.replace(/\r$/, ""));
+    return { text, tone: row[0] === "+" ? "toolDiffAdded" : row[0] === "-" ? "toolDiffRemoved" : "dim" };
+  });
+  const more = rows.length - lines.length;
+  return [...modes, ...lines, ...(more > 0 ? [note(`… ${counted(more, "more line")}`)] : [])];
+}
+
+function contentOf(store: Store, state: State): Buffer {
+  if (state.kind === "link") return Buffer.from(`link to ${state.target}\n`);
+  return (state.kind === "file" && store.load(state.id)) || Buffer.alloc(0);
+}
+
+export function outcomeText({ done, kept, failed }: Restored, name: Namer): string {
+  const files = done.filter(({ before, after }) => [before, after].some(({ kind }) => kind === "file" || kind === "link"));
+  return [
+    `Restored ${counted(files.length, "file")}.`,
+    ...worthNaming(kept).map(({ path, conflict }) => `Left ${name(path)} alone: ${conflict}.`),
+    ...failed.map(({ path, reason }) => `Could not restore ${name(path)}: ${plainLine(reason)}.`),
+  ].join("\n");
+}

@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Settings } from "#core/config/settings";
+import type { Host } from "#core/host";
+import { followLinks } from "#core/paths";
+import type { Project } from "#core/project";
+import { textOf } from "#core/tool";
+import { type JournalRecord, journalFile, neighbours, readJournal } from "./journal.ts";
+import { limitsOf } from "./settings.ts";
+import { type Change, isSame } from "./state.ts";
+import { openStore, type Store, storeFolder } from "./store.ts";
+
+/** Two sessions see one change at slightly different times. */
+const OVERLAP_MS = 1000;
+
+export interface Prompt {
+  /** From 1, along the conversation's current branch. */
+  readonly number: number;
+  readonly entryId: string;
+  readonly at: number;
+  readonly text: string;
+  /** What changed from here to the next prompt. */
+  readonly paths: readonly string[];
+}
+
+/** What one session has done to files. */
+export interface History {
+  readonly store: Store;
+  readonly journal: string;
+  readonly prompts: readonly Prompt[];
+  readonly records: readonly JournalRecord[];
+}
+
+type Conversation = ExtensionContext["sessionManager"];
+
+export function readHistory(host: Host, project: Project, settings: Settings, conversation: Conversation): History {
+  const journal = journalFile(host, project, conversation.getSessionId());
+  const own = [...inherited(host, project, conversation), ...readJournal(journal)];
+  const others = neighbours(journal, (own[0]?.at ?? Date.now()) - OVERLAP_MS).flatMap(readJournal);
+  // The changes of a worktree went with it.
+  const isHere = (each: JournalRecord): boolean =>
+    !("root" in each) || each.root === followLinks(project.root) || existsSync(each.root);
+  const records = own.filter(isHere).map((each) => withoutOthers(each, others));
+  // A restore saves what it overwrites even when the store is full.
+  const limits = { ...limitsOf(settings), storageBytes: Number.POSITIVE_INFINITY };
+  const store = openStore(storeFolder(host.paths.state), limits);
+  return { store, journal, records, prompts: promptsOf(conversation, records) };
+}
+
+/** A fork can undo what its parent had done by then. */
+function inherited(host: Host, project: Project, conversation: Conversation): JournalRecord[] {
+  const header = conversation.getHeader();
+  if (!header?.parentSession) return [];
+  const parentId = basename(header.parentSession, ".jsonl").replace(/^[^_]*_/, "");
+  return readJournal(journalFile(host, project, parentId)).filter(({ at }) => at < Date.parse(header.timestamp));
+}
+
+/** While a command ran, another session may have made the very change that it seems to have made. */
+function withoutOthers(own: JournalRecord, others: readonly JournalRecord[]): JournalRecord {
+  if (own.kind !== "command") return own;
+  const startOf = (other: JournalRecord): number => ("since" in other ? other.since : other.at);
+  // A fork finds the records that it inherited among the others'.
+  const isCopy = (other: JournalRecord): boolean => other.at === own.at && startOf(other) === own.since;
+  const meanwhile = others.filter((other) => other.at >= own.since && startOf(other) <= own.at && !isCopy(other));
+  const claims = Map.groupBy(
+    meanwhile.flatMap(({ kind, changes }) => changes.map((change) => ({ ...change, kind }))),
+    ({ path }) => path,
+  );
+  const changes = own.changes.flatMap((change): Change[] => {
+    const theirs = claims.get(change.path) ?? [];
+    const isTheirs = theirs.some(
+      ({ kind, before, after }) => kind !== "command" && isSame(before, change.before) && isSame(after, change.after),
+    );
+    return isTheirs ? [] : [theirs.length > 0 ? { ...change, doubtful: true } : change];
+  });
+  return { ...own, changes };
+}
+
+function promptsOf(conversation: Conversation, records: readonly JournalRecord[]): Prompt[] {
+  const asked = (entries: readonly SessionEntry[]): Pick<Prompt, "entryId" | "at" | "text">[] =>
+    entries.flatMap((entry) =>
+      entry.type === "message" && entry.message.role === "user"
+        ? { entryId: entry.id, at: Date.parse(entry.timestamp), text: textOf(entry.message.content) }
+        : [],
+    );
+  const onAnyBranch = asked(conversation.getEntries());
+  return asked(conversation.getBranch()).map((prompt, index) => {
+    const end = onAnyBranch.find(({ at }) => at > prompt.at)?.at ?? Number.POSITIVE_INFINITY;
+    const changes = records.flatMap((each) => ("since" in each && each.at > prompt.at && each.at <= end ? each.changes : []));
+    const files = changes.filter(({ before, after }) => before.kind !== "folder" && after.kind !== "folder");
+    return { ...prompt, number: index + 1, paths: [...new Set(files.map(({ path }) => path))].sort() };
+  });
+}
+
+/** The rewind that `/redo` would undo. */
+export function lastRewind({ records }: History): (JournalRecord & { readonly leaf?: string }) | undefined {
+  const inForce: JournalRecord[] = [];
+  for (const each of records) {
+    if (each.kind === "rewind") inForce.push(each);
+    else if (each.kind === "redone") inForce.pop();
+  }
+  return inForce.at(-1);
+}

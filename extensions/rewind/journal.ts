@@ -1,0 +1,80 @@
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { projectFolder } from "#core/config/project-folder";
+import type { Host } from "#core/host";
+import type { Project } from "#core/project";
+import type { Change } from "./state.ts";
+import { storeFolder } from "./store.ts";
+
+interface Observed {
+  /** The checkout that the session worked in. */
+  readonly root: string;
+  /** The changes were made between this and the record's own time. */
+  readonly since: number;
+  readonly changes: readonly Change[];
+}
+
+export type Fact =
+  | (Observed & { readonly kind: "tool" })
+  /** `unwatched` says why its changes are unknown. */
+  | (Observed & { readonly kind: "command"; readonly unwatched?: string })
+  /** Written before the first file is touched, so any of its changes may not have happened. */
+  | {
+      readonly kind: "rewind" | "redo";
+      readonly changes: readonly Change[];
+      /** Where the conversation stood, if it was moved too. */
+      readonly leaf?: string;
+    }
+  /** The latest rewind that was still in force has been undone. */
+  | { readonly kind: "redone"; readonly changes: readonly [] };
+
+export type JournalRecord = Fact & { readonly version: 1; readonly at: number };
+
+/** Journals lie outside pi's session file: files have one history, however the conversation branches. */
+export function journalFile(host: Host, project: Project, sessionId: string): string {
+  const name = `${sessionId.replace(/[^\w-]/g, "_")}.jsonl`;
+  return join(storeFolder(host.paths.state), "journals", basename(projectFolder(host, project)), name);
+}
+
+function append(file: string, text: string, flush = false): void {
+  fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  fs.appendFileSync(file, text, { mode: 0o600, flush });
+}
+
+export function record(journal: string, fact: Fact): void {
+  // The line feed comes first, so that a line torn by a kill does not swallow the next.
+  append(journal, `\n${JSON.stringify({ version: 1, at: Date.now(), ...fact })}`, !("since" in fact));
+}
+
+export function readJournal(journal: string): JournalRecord[] {
+  const lines = fs.existsSync(journal) ? fs.readFileSync(journal, "utf8").split("\n") : [];
+  return lines.flatMap((line) => {
+    try {
+      const parsed = JSON.parse(line) as JournalRecord;
+      return parsed.version === 1 && Array.isArray(parsed.changes) ? [parsed] : [];
+    } catch {
+      return []; // Empty or torn.
+    }
+  });
+}
+
+/** The journals of the project's other sessions that were written after a time. */
+export function neighbours(journal: string, after: number): string[] {
+  const folder = dirname(journal);
+  const files = fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => join(folder, name)) : [];
+  const modified = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return files.filter((file) => file !== journal && file.endsWith(".jsonl") && modified(file) >= after);
+}
+
+/** Leaves a note for the session's model. It is a file, since the session may be closed or in another process. */
+export function leaveNews(journal: string, text: string): void {
+  append(`${journal}.news`, `${text}\n`);
+}
+
+export function takeNews(journal: string): string | undefined {
+  const file = `${journal}.news`;
+  if (!fs.existsSync(file)) return undefined;
+  const text = fs.readFileSync(file, "utf8");
+  fs.rmSync(file, { force: true });
+  return text.trim();
+}

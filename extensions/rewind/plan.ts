@@ -1,0 +1,93 @@
+import { dirname } from "node:path";
+import { followLinks } from "#core/paths";
+import type { History, Prompt } from "./history.ts";
+import type { JournalRecord } from "./journal.ts";
+import { ABSENT, type Change, capture, isSame, type Omission, type State, statOf } from "./state.ts";
+import type { Store } from "./store.ts";
+
+/** One path to put back: `before` is what stands there now. */
+export interface Step extends Change {
+  /** Why it is left alone unless the user confirms. */
+  readonly conflict?: string;
+}
+
+export interface Skipped {
+  readonly path: string;
+  readonly reason: string;
+}
+
+export interface Plan {
+  readonly steps: readonly Step[];
+  readonly skipped: readonly Skipped[];
+  /** What else is not undone. */
+  readonly caveats: readonly string[];
+}
+
+const OMISSIONS: Readonly<Record<Omission, string>> = {
+  ignored: "ignored, so there is no copy",
+  large: "too large to copy",
+  unreadable: "could not be read",
+  full: "the store was full",
+  linked: "outside the project, behind a link",
+};
+export const NO_COPY = "its copy is no longer stored";
+export const BEHIND_LINK = "a link now stands in its path";
+
+export function planRewind({ store, records }: History, prompt: Prompt): Plan {
+  return planUndo(store, records.filter(({ at }) => at > prompt.at));
+}
+
+/** How to take back these records. Changes nothing, but saves each file that it would overwrite. */
+export function planUndo(store: Store, records: readonly JournalRecord[]): Plan {
+  const trails = Map.groupBy(
+    records.flatMap((each) => each.changes.map((change) => ({ ...change, isRestore: !("since" in each) }))),
+    ({ path }) => path,
+  );
+  const steps: Step[] = [];
+  const skipped: Skipped[] = [];
+  for (const path of [...trails.keys()].sort()) {
+    const trail = trails.get(path) ?? [];
+    const [target, last] = [trail[0]?.before ?? ABSENT, trail.at(-1)?.after ?? ABSENT];
+    const link = linkAbove(path);
+    const current = link ? ABSENT : capture(store, path);
+    if (isSame(current, target)) continue;
+    const omitted = [target, current, last].find((state) => state.kind === "unsaved");
+    // A shell's change to a file that a file tool has saved can still be undone, if the user confirms.
+    if (omitted && (omitted !== last || omitted === target || target.kind === "absent" || current.kind === "folder")) {
+      skipped.push({ path, reason: OMISSIONS[omitted.why] });
+    } else if (link && !trails.has(link)) skipped.push({ path, reason: BEHIND_LINK });
+    else if (target.kind === "file" && !store.has(target.id)) skipped.push({ path, reason: NO_COPY });
+    else steps.push({ path, before: current, after: target, conflict: conflictOf(trail, target, current) });
+  }
+  return { steps, skipped, caveats: caveatsOf(records) };
+}
+
+/** Follows a path through the session's changes. Wherever two do not join up, someone else was at work. */
+function conflictOf(trail: readonly (Change & { isRestore: boolean })[], start: State, now: State): string | undefined {
+  let possible = [start];
+  const isPossible = (state: State): boolean => possible.some((each) => isSame(each, state));
+  const foreign = "also changed outside this session";
+  for (const { before, after, doubtful, isRestore } of trail) {
+    // Two calls that run at once can both report one change.
+    if (!isPossible(before) && !isPossible(after)) return foreign;
+    if (doubtful) return "may have been changed by someone else";
+    possible = isRestore ? [before, after] : [after];
+  }
+  return isPossible(now) ? undefined : foreign;
+}
+
+/** The outermost link among a path's folders. */
+export function linkAbove(path: string): string | undefined {
+  const folder = dirname(path);
+  if (followLinks(folder) === folder) return undefined;
+  return linkAbove(folder) ?? (statOf(folder)?.isSymbolicLink() ? folder : undefined);
+}
+
+function caveatsOf(records: readonly JournalRecord[]): string[] {
+  const commands = records.filter((each) => each.kind === "command");
+  const reasons = new Set(commands.flatMap(({ unwatched }) => unwatched ?? []));
+  if (reasons.size > 0) return [...reasons].map((reason) => `What shell commands did is not undone, because ${reason}.`);
+  return commands.length > 0
+    ? ["What commands did to ignored files, to git or outside the project is not undone."]
+    : [];
+}

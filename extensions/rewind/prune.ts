@@ -1,0 +1,82 @@
+import { lstat, readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Limits } from "./settings.ts";
+import { diskBytes, readUsage, storeFolder, writeUsage } from "./store.ts";
+
+const HOUR_MS = 60 * 60 * 1000;
+const DAY_MS = 24 * HOUR_MS;
+/** Shares of the cap: past the first, pruning does not wait for its day, and it frees space down to the second. */
+const CROWDED = 0.8;
+const ROOMY = 0.6;
+
+interface Item {
+  readonly path: string;
+  readonly modified: number;
+  readonly bytes: number;
+}
+
+/** Removes old checkpoints and session folders, if that is due. `spared` are the paths of the running session. */
+export async function prune(state: string, limits: Limits, spared: readonly string[], now = Date.now()): Promise<void> {
+  const folder = storeFolder(state);
+  const usage = readUsage(folder);
+  if (now - usage.prunedAt < (usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS)) return;
+  const oldest = now - limits.days * DAY_MS;
+  for (const project of await itemsIn(join(state, "projects"))) {
+    for (const session of await itemsIn(join(project.path, "sessions"))) {
+      if (spared.includes(session.path) || (await isUsedSince(session, oldest))) continue;
+      await rm(session.path, { recursive: true, force: true });
+    }
+  }
+
+  const objects = new Map((await itemsBelow(join(folder, "objects"))).map((item) => [idOf(item), item]));
+  const holders = [...(await itemsBelow(join(folder, "journals"))), ...(await itemsIn(join(folder, "trees")))];
+  const needed = new Set<string>();
+  let bytes = 0;
+  for (const { path, modified } of holders.sort((a, b) => b.modified - a.modified)) {
+    const text = await readFile(path, "latin1").catch(() => ""); // Another process has just pruned it.
+    const ids = [...new Set(text.match(/\b[0-9a-f]{40}\b/g))].filter((id) => !needed.has(id));
+    const size = ids.reduce((sum, id) => sum + (objects.get(id)?.bytes ?? 0), 0);
+    const isInUse = spared.includes(path) || now - modified < HOUR_MS;
+    if (isInUse || (modified >= oldest && bytes + size <= limits.storageBytes * ROOMY)) {
+      for (const id of ids) needed.add(id);
+      bytes += size;
+    } else await rm(path, { force: true });
+  }
+  for (const [id, object] of objects) {
+    if (needed.has(id)) continue;
+    // A running session may hold a young object that it has not recorded yet.
+    const grace = usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS;
+    if (now - object.modified < grace) bytes += object.bytes;
+    else await rm(object.path, { force: true });
+  }
+  writeUsage(folder, { bytes, prunedAt: now });
+}
+
+function idOf({ path }: Item): string {
+  return path.split("/").slice(-2).join("");
+}
+
+/** Never looks behind a link. */
+async function itemsIn(folder: string): Promise<Item[]> {
+  // What is missing, or vanishes meanwhile, needs no pruning.
+  const statOf = (path: string): Promise<Awaited<ReturnType<typeof lstat>> | undefined> => lstat(path).catch(() => undefined);
+  if (!(await statOf(folder))?.isDirectory()) return [];
+  const items = (await readdir(folder).catch(() => [])).map(async (name) => {
+    const path = join(folder, name);
+    const stats = await statOf(path);
+    return stats ? [{ path, modified: Number(stats.mtimeMs), bytes: diskBytes(Number(stats.size)) }] : [];
+  });
+  return (await Promise.all(items)).flat();
+}
+
+async function itemsBelow(folder: string): Promise<Item[]> {
+  const items: Item[] = [];
+  for (const { path } of await itemsIn(folder)) items.push(...(await itemsIn(path)));
+  return items;
+}
+
+async function isUsedSince({ path, modified }: Item, time: number, depth = 2): Promise<boolean> {
+  if (modified >= time) return true;
+  for (const item of depth > 0 ? await itemsIn(path) : []) if (await isUsedSince(item, time, depth - 1)) return true;
+  return false;
+}

@@ -1,0 +1,114 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { errorCode, errorMessage } from "#core/errors";
+import type { History } from "./history.ts";
+import { leaveNews, record } from "./journal.ts";
+import { BEHIND_LINK, linkAbove, NO_COPY, type Plan, type Skipped, type Step } from "./plan.ts";
+import { ABSENT, capture, isSame } from "./state.ts";
+import type { Store } from "./store.ts";
+
+/** One name for all, so that the next restore clears away what a killed one left. */
+const TEMPORARY = ".onecode-rewind.tmp";
+const NAMED_FILES = 30;
+
+export interface Restoration {
+  readonly kind: "rewind" | "redo";
+  readonly plan: Plan;
+  /** The user has confirmed the conflicts. */
+  readonly overwrite: boolean;
+  /** Where the conversation stood, if it has been moved too. */
+  readonly leaf?: string;
+}
+
+export interface Restored {
+  readonly done: readonly Step[];
+  /** Conflicts that were left alone. */
+  readonly kept: readonly Step[];
+  readonly failed: readonly Skipped[];
+}
+
+/** Carries out a plan. It is in the journal first and each file changes in one step, so a kill loses nothing. */
+export function restore({ store, journal }: History, { kind, plan, overwrite, leaf }: Restoration): Restored {
+  const kept = plan.steps.filter(({ conflict }) => conflict && !overwrite);
+  const failures = new Map<string, string>();
+  const attempt = (step: Step, work: (step: Step) => void): boolean => {
+    try {
+      if (!failures.has(step.path)) work(step);
+    } catch (error) {
+      failures.set(step.path, errorMessage(error));
+    }
+    return !failures.has(step.path);
+  };
+  const steps = plan.steps
+    .filter(({ conflict }) => !conflict || overwrite)
+    .filter((step) => attempt(step, () => assertUnchanged(store, step)));
+
+  const changes = steps.map(({ path, before, after }) => ({ path, before, after }));
+  if (steps.length > 0 || leaf) record(journal, { kind, changes, leaf });
+  if (steps.length > 0 && !leaf) leaveNews(journal, `The user has put these files back to another state: ${named(steps)}`);
+  for (const step of steps.toReversed()) attempt(step, clear);
+  for (const step of steps) attempt(step, () => put(store, step));
+  // Last, since a folder's own mode may forbid writing in it.
+  for (const step of steps.toReversed()) attempt(step, setFolderMode);
+  if (kind === "redo" && failures.size === 0 && kept.length === 0) record(journal, { kind: "redone", changes: [] });
+  store.book();
+
+  const failed = [...failures].map(([path, reason]) => ({ path, reason }));
+  if (leaf) announceLeftovers(journal, [...kept, ...failed, ...plan.skipped]);
+  return { done: steps.filter(({ path }) => !failures.has(path)), kept, failed };
+}
+
+/** For a model whose conversation has moved while these files have not. */
+export function announceLeftovers(journal: string, files: readonly { path: string }[]): void {
+  if (files.length === 0) return;
+  leaveNews(journal, `The user has moved this conversation to another point, but not these files: ${named(files)}`);
+}
+
+function named(files: readonly { path: string }[]): string {
+  const more = files.length > NAMED_FILES ? [`and ${files.length - NAMED_FILES} more`] : [];
+  const paths = [...files.slice(0, NAMED_FILES).map(({ path }) => path), ...more];
+  return `${paths.join(", ")}. They may not hold what the conversation says, so read them before relying on them.`;
+}
+
+function assertUnchanged(store: Store, { path, before, after }: Step): void {
+  if (!isSame(before, linkAbove(path) ? ABSENT : capture(store, path))) throw new Error("it changed after the preview");
+  if (after.kind === "file" && !store.load(after.id)) throw new Error(NO_COPY);
+}
+
+/** Removes what a rename cannot replace. */
+function clear({ path, before, after }: Step): void {
+  if (before.kind === "absent" || before.kind === after.kind) return;
+  if (linkAbove(path)) throw new Error(BEHIND_LINK);
+  if (before.kind !== "folder") return after.kind === "absent" || after.kind === "folder" ? fs.unlinkSync(path) : undefined;
+  try {
+    fs.rmdirSync(path);
+  } catch (error) {
+    // A new folder stays for as long as it holds something that stays.
+    if (errorCode(error) !== "ENOTEMPTY" || after.kind !== "absent") throw error;
+  }
+}
+
+function put(store: Store, { path, after }: Step): void {
+  if (after.kind === "absent" || after.kind === "unsaved") return;
+  if (linkAbove(path)) throw new Error(BEHIND_LINK);
+  fs.mkdirSync(after.kind === "folder" ? path : dirname(path), { recursive: true });
+  if (after.kind === "folder") return;
+  const temporary = join(dirname(path), TEMPORARY);
+  fs.rmSync(temporary, { force: true });
+  try {
+    if (after.kind === "link") fs.symlinkSync(after.target, temporary);
+    else {
+      const bytes = store.load(after.id);
+      if (!bytes) throw new Error(NO_COPY);
+      fs.writeFileSync(temporary, bytes, { flag: "wx", mode: 0o600 });
+      fs.chmodSync(temporary, after.mode);
+    }
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+function setFolderMode({ path, after }: Step): void {
+  if (after.kind === "folder") fs.chmodSync(path, after.mode);
+}
