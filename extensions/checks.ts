@@ -11,6 +11,7 @@ import { checkMcp } from "./mcp/doctor.ts";
 import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
 import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import { checkPlugins } from "./plugins/doctor.ts";
+import { checkRewind } from "./rewind/doctor.ts";
 import { checkSandbox } from "./sandbox/doctor.ts";
 import { checkSkills } from "./skills/doctor.ts";
 import { checkAgents } from "./subagents/doctor.ts";
@@ -36,4 +37,5 @@ export const CHECKS: readonly Check[] = [
   checkWorkflows,
   checkLanguageServers(({ plugins = [] }) => plugins),
   checkWebSearch,
+  checkRewind,
 ];

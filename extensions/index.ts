@@ -31,6 +31,8 @@ import { createPlugins, installPlugins } from "./plugins/index.ts";
 import { serversOf } from "./plugins/servers.ts";
 import { installPrompt } from "./prompt/index.ts";
 import { installProviderErrors } from "./provider-errors/index.ts";
+import { createCheckpoints } from "./rewind/checkpoints.ts";
+import { installRewind } from "./rewind/index.ts";
 import { createSandboxRuntime, installSandbox } from "./sandbox/index.ts";
 import { installShells } from "./shells/index.ts";
 import { createSkillCatalog, installSkills, preloadSkills } from "./skills/index.ts";
@@ -66,6 +68,7 @@ export function compose(host: Host): ExtensionFactory {
     const mcpServers = createServers(family, [() => serversOf(plugins.enabled())]);
     const languageServers = createLanguageServers(family, plugins.enabled);
     const skillCatalog = createSkillCatalog(family, plugins.enabled, () => mainPi.getCommands());
+    const checkpoints = createCheckpoints(family);
     const hookRegistry = createHookRegistry(family, plugins.enabled);
     const snapshots: Snapshots = new Map();
     const blocks = createBlocks();
@@ -147,12 +150,13 @@ export function compose(host: Host): ExtensionFactory {
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });
       installStatusCommands(core, gate, skills.commands);
+      const rewind = installRewind(core, checkpoints);
       const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard, sandbox.guard],
         authorize: permissions.authorize,
-        before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started],
-        after: [skills.watch, instructions.follow, hooks.postToolUse],
+        before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started, rewind.before],
+        after: [skills.watch, instructions.follow, hooks.postToolUse, rewind.after],
       });
       const offered = { agents: agents.catalog, skills: skills.commands, plugins: plugins.enabled };
       if (profile.kind === "main") host.caller?.attach(core, { ...gate, ...offered, mcpServers: mcp.statuses });

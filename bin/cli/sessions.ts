@@ -32,6 +32,20 @@ export async function chooseSession(host: Host, args: Arguments): Promise<Sessio
   return { piArgs: noSession ? ["--no-session"] : resume ? ["--resume"] : args.continue ? ["--continue"] : [] };
 }
 
+/** The file of a session of this folder, by its id, name or path, or of the latest one. */
+export async function findSession(host: Host, args: Pick<Arguments, "session" | "sessionDir">): Promise<string> {
+  const { session: wanted } = args;
+  if (wanted?.endsWith(".jsonl") && existsSync(wanted)) return wanted;
+  const folder = sessionFolder(host, args);
+  const file =
+    wanted === undefined
+      ? SessionManager.continueRecent(host.cwd, folder).getSessionFile()
+      : match(await SessionManager.list(host.cwd, folder), wanted)?.path;
+  if (file && existsSync(file)) return file;
+  const which = wanted === undefined ? "saved session" : `session with the id or name "${wanted}"`;
+  throw new Error(`This folder has no ${which}. Run this where the session was started.`);
+}
+
 function fromFile(file: string, { forkSession, noSession }: Arguments): SessionChoice {
   if (!noSession) return { piArgs: [forkSession ? "--fork" : "--session", file] };
   // With `--no-session` pi would start an empty session without a word, so it gets a copy to write to.
@@ -74,7 +88,7 @@ function match(sessions: readonly SessionInfo[], wanted: string): SessionInfo | 
 }
 
 /** Where pi will look, if not in its default folder. */
-function sessionFolder({ cwd, env, paths }: Host, args: Arguments): string | undefined {
+function sessionFolder({ cwd, env, paths }: Host, args: Pick<Arguments, "sessionDir">): string | undefined {
   const given = args.sessionDir ?? env.ONECODE_CODING_AGENT_SESSION_DIR;
   return given ? resolve(cwd, expandHome(given, paths.home)) : SettingsManager.create(cwd, paths.agent).getSessionDir();
 }

@@ -48,6 +48,11 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import("./commands/plugin.ts"),
   },
   {
+    usage: "rewind",
+    help: "Restore the files to how they were before a prompt",
+    load: () => import("./commands/rewind.ts"),
+  },
+  {
     usage: "update",
     help: "Say how to upgrade onecode, or update pi packages",
     load: () => import("./commands/update.ts"),

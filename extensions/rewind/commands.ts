@@ -4,7 +4,17 @@ import { isOneShot } from "#core/host";
 import { counted } from "#ui/format";
 import { showPanel } from "#ui/panel";
 import { tell } from "#ui/report";
-import { diffLines, type Line, listPrompts, type Namer, namerFor, outcomeText, planLines, promptText, worthNaming } from "./describe.ts";
+import {
+  diffLines,
+  type Line,
+  listPrompts,
+  type Namer,
+  namerFor,
+  outcomeText,
+  planLines,
+  promptText,
+  worthNaming,
+} from "./describe.ts";
 import { type History, lastRewind, type Prompt, readHistory } from "./history.ts";
 import { type Option, type Preview, previewPanel, rewindPanel } from "./panel.ts";
 import { type Plan, planRewind, planUndo } from "./plan.ts";
@@ -88,7 +98,9 @@ async function chooseRedo(scene: Scene): Promise<Decision | undefined> {
   if (isOneShot(core.host)) return void tell(ctx, 'To undo the last rewind, run "onecode rewind --redo".');
   const plan = planUndo(history.store, [rewind]);
   const target = rewind.leaf && ctx.sessionManager.getEntry(rewind.leaf)?.id;
-  const label = target ? `Bring back the conversation${plan.steps.length > 0 ? " and code" : ""}` : "Bring back the code";
+  const label = target
+    ? `Bring back the conversation${plan.steps.length > 0 ? " and code" : ""}`
+    : "Bring back the code";
   const value: Decision = { kind: "redo", plan, restoresCode: true, target };
   return ask(scene, { title: "Undo the last rewind", lines: previewLines(scene, plan), options: [{ label, value }] });
 }
@@ -142,5 +154,9 @@ async function carryOut(scene: Scene, { kind, plan, restoresCode, target }: Deci
     restoresCode && plan.steps.length > 0 && outcomeText(restored, name),
     kind === "rewind" && "/redo undoes this.",
   ];
-  tell(ctx, said.filter(Boolean).join(" ") || "The files were back already.", restored.failed.length > 0 ? "warning" : "info");
+  tell(
+    ctx,
+    said.filter(Boolean).join(" ") || "The files were back already.",
+    restored.failed.length > 0 ? "warning" : "info",
+  );
 }

@@ -36,13 +36,17 @@ export function promptText({ text }: Prompt): string {
 
 export function listPrompts(prompts: readonly Prompt[], name: Namer): string {
   const files = ({ paths }: Prompt): string[] => (paths.length > 0 ? paths.map(name) : ["(no file changes)"]);
-  return prompts.map((prompt) => [`${prompt.number}. ${promptText(prompt)}`, ...files(prompt)].join("\n     ")).join("\n");
+  return prompts
+    .map((prompt) => [`${prompt.number}. ${promptText(prompt)}`, ...files(prompt)].join("\n     "))
+    .join("\n");
 }
 
 /** Without the folders that only come or go with what is in them. */
 export function worthNaming(steps: readonly Step[]): Step[] {
   const parents = new Set(steps.map(({ path }) => dirname(path)));
-  return steps.filter(({ path, before, after }) => !parents.has(path) || ![before, after].some(({ kind }) => kind === "absent"));
+  return steps.filter(
+    ({ path, before, after }) => !parents.has(path) || ![before, after].some(({ kind }) => kind === "absent"),
+  );
 }
 
 export function planLines({ steps, skipped, caveats }: Plan, name: Namer): Line[] {
@@ -82,7 +86,9 @@ function diffOf(store: Store, { before, after }: Step): Line[] {
   if (!patch) return [...modes, note(`too many changes to show, ${from.length} → ${to.length} bytes`)];
   const rows = patch.hunks.flatMap(({ oldStart, lines }) => [`@@ line ${oldStart}`, ...lines]);
   const lines = rows.slice(0, MAX_DIFF_LINES).map((row): Line => {
-    const text = revealedText(row.length > MAX_LINE_CHARS ? `${row.slice(0, MAX_LINE_CHARS)}…` : row.replace(/\r$/, ""));
+    const text = revealedText(
+      row.length > MAX_LINE_CHARS ? `${row.slice(0, MAX_LINE_CHARS)}…` : row.replace(/\r$/, ""),
+    );
     return { text, tone: row[0] === "+" ? "toolDiffAdded" : row[0] === "-" ? "toolDiffRemoved" : "dim" };
   });
   const more = rows.length - lines.length;
@@ -95,7 +101,9 @@ function contentOf(store: Store, state: State): Buffer {
 }
 
 export function outcomeText({ done, kept, failed }: Restored, name: Namer): string {
-  const files = done.filter(({ before, after }) => [before, after].some(({ kind }) => kind === "file" || kind === "link"));
+  const files = done.filter(({ before, after }) =>
+    [before, after].some(({ kind }) => kind === "file" || kind === "link"),
+  );
   return [
     `Restored ${counted(files.length, "file")}.`,
     ...worthNaming(kept).map(({ path, conflict }) => `Left ${name(path)} alone: ${conflict}.`),

@@ -1,8 +1,9 @@
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import type { Check, Finding } from "#core/finding";
 import { displayPath } from "#core/paths";
+import { storeFolder } from "./journal.ts";
 import { limitsOf, REWIND_ENABLED } from "./settings.ts";
-import { readUsage, storeFolder } from "./store.ts";
+import { readUsage } from "./store.ts";
 
 const NEARLY_FULL = 0.95;
 

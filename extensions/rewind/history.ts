@@ -6,10 +6,10 @@ import type { Host } from "#core/host";
 import { followLinks } from "#core/paths";
 import type { Project } from "#core/project";
 import { textOf } from "#core/tool";
-import { type JournalRecord, journalFile, neighbours, readJournal } from "./journal.ts";
+import { type JournalRecord, journalFile, neighbours, readJournal, storeFolder } from "./journal.ts";
 import { limitsOf } from "./settings.ts";
 import { type Change, isSame } from "./state.ts";
-import { openStore, type Store, storeFolder } from "./store.ts";
+import { openStore, type Store } from "./store.ts";
 
 /** Two sessions see one change at slightly different times. */
 const OVERLAP_MS = 1000;
@@ -87,7 +87,9 @@ function promptsOf(conversation: Conversation, records: readonly JournalRecord[]
   const onAnyBranch = asked(conversation.getEntries());
   return asked(conversation.getBranch()).map((prompt, index) => {
     const end = onAnyBranch.find(({ at }) => at > prompt.at)?.at ?? Number.POSITIVE_INFINITY;
-    const changes = records.flatMap((each) => ("since" in each && each.at > prompt.at && each.at <= end ? each.changes : []));
+    const changes = records.flatMap((each) =>
+      "since" in each && each.at > prompt.at && each.at <= end ? each.changes : [],
+    );
     const files = changes.filter(({ before, after }) => before.kind !== "folder" && after.kind !== "folder");
     return { ...prompt, number: index + 1, paths: [...new Set(files.map(({ path }) => path))].sort() };
   });

@@ -4,7 +4,6 @@ import { projectFolder } from "#core/config/project-folder";
 import type { Host } from "#core/host";
 import type { Project } from "#core/project";
 import type { Change } from "./state.ts";
-import { storeFolder } from "./store.ts";
 
 interface Observed {
   /** The checkout that the session worked in. */
@@ -29,6 +28,10 @@ export type Fact =
   | { readonly kind: "redone"; readonly changes: readonly [] };
 
 export type JournalRecord = Fact & { readonly version: 1; readonly at: number };
+
+export function storeFolder(state: string): string {
+  return join(state, "rewind", "v1");
+}
 
 /** Journals lie outside pi's session file: files have one history, however the conversation branches. */
 export function journalFile(host: Host, project: Project, sessionId: string): string {

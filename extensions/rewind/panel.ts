@@ -91,6 +91,9 @@ export function rewindPanel<T>(
 
 /** Always two rows, so that the list does not jump. */
 function fileRows(theme: Theme, names: readonly string[], width: number): string[] {
-  const [first = "", ...rest] = wrap(names.length > 0 ? `Changed ${names.slice(0, 50).join(", ")}` : "No file changes", width);
+  const [first = "", ...rest] = wrap(
+    names.length > 0 ? `Changed ${names.slice(0, 50).join(", ")}` : "No file changes",
+    width,
+  );
   return [first, rest.join(" ")].map((row) => theme.fg("dim", row));
 }

@@ -34,7 +34,10 @@ export const NO_COPY = "its copy is no longer stored";
 export const BEHIND_LINK = "a link now stands in its path";
 
 export function planRewind({ store, records }: History, prompt: Prompt): Plan {
-  return planUndo(store, records.filter(({ at }) => at > prompt.at));
+  return planUndo(
+    store,
+    records.filter(({ at }) => at > prompt.at),
+  );
 }
 
 /** How to take back these records. Changes nothing, but saves each file that it would overwrite. */
@@ -86,7 +89,8 @@ export function linkAbove(path: string): string | undefined {
 function caveatsOf(records: readonly JournalRecord[]): string[] {
   const commands = records.filter((each) => each.kind === "command");
   const reasons = new Set(commands.flatMap(({ unwatched }) => unwatched ?? []));
-  if (reasons.size > 0) return [...reasons].map((reason) => `What shell commands did is not undone, because ${reason}.`);
+  if (reasons.size > 0)
+    return [...reasons].map((reason) => `What shell commands did is not undone, because ${reason}.`);
   return commands.length > 0
     ? ["What commands did to ignored files, to git or outside the project is not undone."]
     : [];

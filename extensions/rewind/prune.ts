@@ -1,7 +1,8 @@
 import { lstat, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { storeFolder } from "./journal.ts";
 import type { Limits } from "./settings.ts";
-import { diskBytes, readUsage, storeFolder, writeUsage } from "./store.ts";
+import { diskBytes, readUsage, writeUsage } from "./store.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 const DAY_MS = 24 * HOUR_MS;
@@ -59,7 +60,8 @@ function idOf({ path }: Item): string {
 /** Never looks behind a link. */
 async function itemsIn(folder: string): Promise<Item[]> {
   // What is missing, or vanishes meanwhile, needs no pruning.
-  const statOf = (path: string): Promise<Awaited<ReturnType<typeof lstat>> | undefined> => lstat(path).catch(() => undefined);
+  const statOf = (path: string): Promise<Awaited<ReturnType<typeof lstat>> | undefined> =>
+    lstat(path).catch(() => undefined);
   if (!(await statOf(folder))?.isDirectory()) return [];
   const items = (await readdir(folder).catch(() => [])).map(async (name) => {
     const path = join(folder, name);

@@ -14,8 +14,8 @@ const NAMED_FILES = 30;
 export interface Restoration {
   readonly kind: "rewind" | "redo";
   readonly plan: Plan;
-  /** The user has confirmed the conflicts. */
-  readonly overwrite: boolean;
+  /** What the user said about the conflicts. Unless they were asked, a redo that leaves some can be run again. */
+  readonly overwrite: boolean | undefined;
   /** Where the conversation stood, if it has been moved too. */
   readonly leaf?: string;
 }
@@ -45,12 +45,14 @@ export function restore({ store, journal }: History, { kind, plan, overwrite, le
 
   const changes = steps.map(({ path, before, after }) => ({ path, before, after }));
   if (steps.length > 0 || leaf) record(journal, { kind, changes, leaf });
-  if (steps.length > 0 && !leaf) leaveNews(journal, `The user has put these files back to another state: ${named(steps)}`);
+  if (steps.length > 0 && !leaf)
+    leaveNews(journal, `The user has put these files back to another state: ${named(steps)}`);
   for (const step of steps.toReversed()) attempt(step, clear);
   for (const step of steps) attempt(step, () => put(store, step));
   // Last, since a folder's own mode may forbid writing in it.
   for (const step of steps.toReversed()) attempt(step, setFolderMode);
-  if (kind === "redo" && failures.size === 0 && kept.length === 0) record(journal, { kind: "redone", changes: [] });
+  const isSettled = failures.size === 0 && (kept.length === 0 || overwrite !== undefined);
+  if (kind === "redo" && isSettled) record(journal, { kind: "redone", changes: [] });
   store.book();
 
   const failed = [...failures].map(([path, reason]) => ({ path, reason }));
@@ -79,9 +81,9 @@ function assertUnchanged(store: Store, { path, before, after }: Step): void {
 function clear({ path, before, after }: Step): void {
   if (before.kind === "absent" || before.kind === after.kind) return;
   if (linkAbove(path)) throw new Error(BEHIND_LINK);
-  if (before.kind !== "folder") return after.kind === "absent" || after.kind === "folder" ? fs.unlinkSync(path) : undefined;
   try {
-    fs.rmdirSync(path);
+    if (before.kind === "folder") fs.rmdirSync(path);
+    else if (after.kind === "absent" || after.kind === "folder") fs.unlinkSync(path);
   } catch (error) {
     // A new folder stays for as long as it holds something that stays.
     if (errorCode(error) !== "ENOTEMPTY" || after.kind !== "absent") throw error;

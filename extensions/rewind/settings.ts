@@ -33,7 +33,8 @@ export const CLEANUP_PERIOD_DAYS = {
   key: "cleanupPeriodDays",
   reach: "user",
   schema: Type.Number({
-    description: "Days after a session's last use that its checkpoints, logs and saved output are kept. At least one is.",
+    description:
+      "Days after a session's last use that its checkpoints, logs and saved output are kept. At least one is.",
     minimum: 0,
     default: DEFAULTS.days,
   }),

@@ -32,10 +32,6 @@ export interface Usage {
   readonly prunedAt: number;
 }
 
-export function storeFolder(state: string): string {
-  return join(state, "rewind", "v1");
-}
-
 export function readUsage(folder: string): Usage {
   const file = readJsonFile(join(folder, "usage.json"));
   const values = file.status === "ok" ? file.value : {};

@@ -8,10 +8,10 @@ export function writeTargets({ commands, obstacles }: ShellLine): string[] | und
   if (obstacles.length > 0) return undefined;
   const targets: string[] = [];
   for (const command of commands) {
-    const { kind, writes, removes } = effectsOf(command);
-    if (!command.cwdKnown || (kind !== "reads" && writes.length + removes.length === 0) || kind === "unknown") return undefined;
+    const { kind, writes } = effectsOf(command);
+    if (!command.cwdKnown || (kind !== "reads" && kind !== "edits" && !command.transparent)) return undefined;
     const redirected = command.redirects.flatMap(({ kind, target }) => (kind === "write" ? target : []));
-    for (const { value, glob } of [...writes, ...removes, ...redirected]) {
+    for (const { value, glob } of [...writes, ...redirected]) {
       if (value === undefined || glob !== undefined) return undefined;
       for (const path of command.cwds.map((cwd) => resolve(cwd, value))) {
         targets.push(followLinks(path), join(followLinks(dirname(path)), basename(path)));

@@ -4,10 +4,10 @@ import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
 import { findProjectRoot, followLinks, isInside } from "#core/paths";
-import { record } from "./journal.ts";
+import { record, storeFolder } from "./journal.ts";
 import { limitsOf } from "./settings.ts";
 import { type Change, capture, isSame, statOf, unsaved } from "./state.ts";
-import { openStore, type Store, storeFolder } from "./store.ts";
+import { openStore, type Store } from "./store.ts";
 import { createTree, MAX_ENTRIES, MAX_TREE_MB, type Tree } from "./tree.ts";
 
 /** Ends the watch on a call, and records what it changed. */
@@ -171,5 +171,8 @@ async function openCheckout({ host }: Family, store: Store, root: string): Promi
   const listed = existsSync(join(root, ".git")) ? (await git(host, args, { cwd: root })).stdout : "";
   const tracked = listed.split("\0").flatMap((path) => (path ? join(root, path) : []));
   const own = [host.paths.state, host.paths.agent].map((path) => followLinks(path));
-  return { ...checkout, tree: createTree(store, { root, tracked, excluded: [...own, join(root, ".claude/worktrees")] }) };
+  return {
+    ...checkout,
+    tree: createTree(store, { root, tracked, excluded: [...own, join(root, ".claude/worktrees")] }),
+  };
 }

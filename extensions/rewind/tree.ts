@@ -65,7 +65,8 @@ export function createTree(store: Store, { root, excluded, tracked }: TreeOption
   }
 
   function update({ path, stats, ignored }: Found, before: State, now: number, cached?: State): Change[] {
-    const after = cached ?? (!stats ? unsaved("unreadable") : ignored ? unsaved("ignored") : capture(store, path, stats));
+    const after =
+      cached ?? (!stats ? unsaved("unreadable") : ignored ? unsaved("ignored") : capture(store, path, stats));
     const earlier = entries.get(path);
     const entry = { changed: stats?.ctimeMs ?? 0, size: stats?.size ?? 0, recent: !!stats && isRecent(stats, now) };
     entries.set(path, { ...entry, state: after, seen: scans });
@@ -140,7 +141,7 @@ function surveyTree(
     const wasIgnored = known?.state.kind === "unsaved" && known.state.why === "ignored";
     // A file that has a copy keeps having one, whatever the rules say now.
     const ignored = matchesRule && known?.state.kind !== "file";
-    const isCurrent = known && !known.recent && known.changed === stats?.ctimeMs && known.size === stats.size;
+    const isCurrent = known && stats && !known.recent && known.changed === stats.ctimeMs && known.size === stats.size;
     if (!isCurrent || ignored !== wasIgnored) stale.set(path, { path, stats, ignored });
     return ++count <= MAX_ENTRIES;
   }

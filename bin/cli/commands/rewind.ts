@@ -2,7 +2,14 @@ import { createInterface } from "node:readline/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { openSettings } from "#core/config/settings";
 import { projectAt } from "#core/project";
-import { diffLines, listPrompts, type Namer, namerFor, outcomeText, planLines } from "../../../extensions/rewind/describe.ts";
+import {
+  diffLines,
+  listPrompts,
+  type Namer,
+  namerFor,
+  outcomeText,
+  planLines,
+} from "../../../extensions/rewind/describe.ts";
 import { type History, lastRewind, readHistory } from "../../../extensions/rewind/history.ts";
 import { type Plan, planRewind, planUndo } from "../../../extensions/rewind/plan.ts";
 import { restore } from "../../../extensions/rewind/restore.ts";
@@ -62,10 +69,13 @@ function planOf(history: History, { to, redo }: RewindOptions): Plan {
 
 async function run(history: History, name: Namer, options: RewindOptions): Promise<void> {
   const plan = planOf(history, options);
-  const lines = [...planLines(plan, name), ...(options.yes && !options.dryRun ? [] : diffLines(history.store, plan, name))];
+  const lines = [
+    ...planLines(plan, name),
+    ...(options.yes && !options.dryRun ? [] : diffLines(history.store, plan, name)),
+  ];
   print(lines.map(({ text }) => text).join("\n"));
   if (options.dryRun || (plan.steps.length === 0 && !options.redo)) return;
-  let overwrite = options.force === true;
+  let overwrite = options.force;
   if (!options.yes) {
     if (!process.stdin.isTTY) throw usageError("Nothing was changed. Add --yes to restore without a terminal.");
     if (!(await confirm("Restore these files?"))) return print("Nothing was changed.");

@@ -1,0 +1,164 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call, say, setup, UNGATED, until } from "../support/index.ts";
+
+const bash = (command: string, more = {}) => call("bash", { command, ...more });
+const write = (path: string, content: string) => call("write", { path, content });
+
+/** Every entry with its mode and bytes. */
+function contents(root: string) {
+  const paths = fs
+    .readdirSync(root, { recursive: true, encoding: "utf8" })
+    .filter((path) => !/^\.git(\/|$)/.test(path));
+  return Object.fromEntries(
+    paths.map((path) => {
+      const [file, stats] = [join(root, path), fs.lstatSync(join(root, path))];
+      const body = stats.isFile() ? fs.readFileSync(file, "hex") : stats.isSymbolicLink() && fs.readlinkSync(file);
+      return [path, [stats.mode, body]];
+    }),
+  );
+}
+
+async function rewindable(options: Parameters<typeof setup>[0]) {
+  const t = await setup(options);
+  return {
+    ...t,
+    prompt: (text: string, ...args: string[]) => t.print(text, { args: [...UNGATED, ...args] }),
+    rewind: (...args: string[]) => t.run(["rewind", ...args]),
+  };
+}
+
+test("undoes tools, commands and subagents byte for byte, leaves git and the user alone, and tells the model", async () => {
+  const t = await rewindable({
+    git: true,
+    files: {
+      ".gitattributes": "*.txt text eol=lf\n",
+      "crlf.txt": "one\r\ntwo\r\n",
+      "run.sh": "echo\n",
+      "src/gone.txt": "gone\n",
+      "mine.md": "mine\n",
+    },
+    script: [
+      call("read", { path: "crlf.txt" }),
+      write("crlf.txt", "first\n"),
+      write("new/deep/a.txt", "a\n"),
+      say("One."),
+      bash("chmod +x run.sh; rm -r src; printf '\\0\\377' > blob; ln -s run.sh link"),
+      call("Agent", { description: "child", prompt: "child's work" }),
+      say("Two."),
+      say("Three."),
+    ],
+  });
+  t.model.route("child's work", [write("child.txt", "c\n"), bash("echo more >> crlf.txt"), say("Did.")]);
+  const [start, git] = [contents(t.project), contents(t.path(".git"))];
+  await t.prompt("first");
+  t.write({ "mine.md": "edited by the user\n" });
+  const middle = contents(t.project);
+  await t.prompt("second", "-c");
+  const end = contents(t.project);
+
+  expect((await t.rewind("--list")).stdout.split(/\s+/).join(" ")).toBe(
+    "1. first crlf.txt new/deep/a.txt 2. second blob child.txt crlf.txt link run.sh src/gone.txt ",
+  );
+  expect((await t.rewind("--to", "2", "--dry-run")).stdout).toMatch(
+    /delete child.txt[\s\S]*-more[\s\S]*mode 755 → 644/,
+  );
+  expect(await t.rewind("--to", "2")).toMatchObject({ code: 2, stderr: expect.stringContaining("--yes") });
+  expect(await t.rewind("--to", "3")).toMatchObject({ code: 2, stderr: expect.stringContaining("from 1 to 2") });
+  expect(contents(t.project)).toEqual(end);
+
+  expect(await t.rewind("--to", "1", "--yes")).toMatchObject({ code: 0 });
+  expect(contents(t.project)).toEqual({ ...start, "mine.md": middle["mine.md"] });
+  await t.rewind("--redo", "--yes");
+  expect(contents(t.project)).toEqual(end);
+  await t.rewind("--to", "2", "--yes");
+  expect(contents(t.project)).toEqual(middle);
+  expect(contents(t.path(".git"))).toEqual(git);
+
+  await t.prompt("third", "-c");
+  expect(t.model.last.news).toMatch(/put these files back.*run\.sh/);
+  const store = t.path("~/.onecode/rewind/v1");
+  expect(Object.values(contents(store)).filter(([mode]) => Number(mode) & 0o077)).toEqual([]);
+  expect(t.git("--git-dir", store, "cat-file", "--batch-all-objects", "--batch")).toContain("one\r\ntwo");
+});
+
+test("outside git: conflicts wait for --force, and what has no copy is named", async () => {
+  const t = await rewindable({
+    settings: { rewind: { maxFileMb: 0.001 } },
+    files: {
+      ".gitignore": ".env\nout/\n",
+      ".env": "KEY",
+      "out/old.js": "old",
+      big: "x".repeat(2000),
+      a: "a",
+      "../far": "far",
+    },
+    script: [
+      bash("echo b > a; echo more >> big; echo 2 >> .env; rm .gitignore"),
+      call("read", { path: "link" }),
+      write("link", "changed"),
+      say("Done."),
+    ],
+  });
+  fs.symlinkSync(t.path("../far"), t.path("link"));
+  await t.prompt("go");
+  t.write({ a: "the user's" });
+  const { code, stdout } = await t.rewind("--to", "1", "--yes");
+  expect(code).toBe(1);
+  expect(stdout).toMatch(
+    /conflict a: also changed[\s\S]*far: outside the project[\s\S]*\.env: ignored[\s\S]*big: too large/,
+  );
+  expect(["a", ".env", "out/old.js", "../far"].map(t.read)).toEqual(["the user's", "KEY2\n", "old", "changed"]);
+  await t.rewind("--to", "1", "--yes", "--force");
+  expect(t.read("a")).toBe("a");
+  await t.rewind("--redo", "--yes");
+  expect(t.read("a")).toBe("the user's");
+});
+
+test("what another session or the user writes while a command runs is not reverted", async () => {
+  const t = await rewindable({
+    files: { "../bin/wait-for": "#!/bin/sh\ntouch ../started\nwhile [ ! -e ../$1 ]; do sleep 0.02; done\n" },
+    script: [bash("wait-for go; echo > ours"), say("Done.")],
+  });
+  t.model.route("the other", [write("theirs", "x"), bash("touch shelled"), say("Done.")]);
+  const first = t.prompt("slow", "--name", "slow");
+  await until(() => t.exists("../started"));
+  await t.prompt("the other");
+  t.write({ "../go": "" });
+  await first;
+  expect((await t.rewind("--session", "slow", "--to", "1", "--yes")).stdout).toContain(
+    "conflict shelled: may have been",
+  );
+  expect(["ours", "theirs", "shelled"].map(t.exists)).toEqual([false, true, true]);
+});
+
+test("a home folder falls back to the file tools and says so, and a fork inherits its parent's changes", async () => {
+  const t = await setup({ script: [write("a", "a"), bash("touch b"), say("Done."), say("Forked.")] });
+  const cwd = t.home;
+  expect((await t.print("go", { cwd, args: UNGATED })).stderr).toContain("only the file tools");
+  await t.print("again", { cwd, args: ["-c", "--fork-session"] });
+  expect((await t.run(["rewind", "--to", "1", "--yes"], { cwd })).stdout).toContain("shell commands did is not undone");
+  expect(["~/a", "~/b"].map(t.exists)).toEqual([false, true]);
+});
+
+test("a background command's changes are in doubt, and an RPC host can confirm them", async () => {
+  const t = await setup({
+    args: UNGATED,
+    files: { "../bin/later": "#!/bin/sh\nwhile [ ! -e ../go ]; do sleep 0.02; done\ntouch late\nsleep 300\n" },
+    script: [bash("later", { run_in_background: true }), say("Started."), say("Again.")],
+  });
+  const rpc = t.rpc();
+  await rpc.prompt("go");
+  t.write({ "../go": "" });
+  await until(() => t.exists("late"));
+  const done = rpc.command("/rewind 1");
+  const preview = await rpc.dialog();
+  expect(preview.title).toMatch(/1 background task[\s\S]*conflict late: may have been/);
+  preview.answer({ value: "Restore code only" });
+  (await rpc.dialog()).answer({ value: "Overwrite these too" });
+  await done;
+  expect(t.exists("late")).toBe(false);
+  await rpc.prompt("and now?");
+  expect(t.model.last.text).toMatch(/Started[\s\S]*put these files back/);
+});

@@ -1,0 +1,221 @@
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import * as fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { createFamily } from "#core/family";
+import { createHost } from "#core/host";
+import { parseShell } from "#core/shell/parse";
+import { lastRewind } from "../../../extensions/rewind/history.ts";
+import { journalFile, readJournal, record, storeFolder } from "../../../extensions/rewind/journal.ts";
+import { planUndo } from "../../../extensions/rewind/plan.ts";
+import { prune } from "../../../extensions/rewind/prune.ts";
+import { restore } from "../../../extensions/rewind/restore.ts";
+import { limitsOf } from "../../../extensions/rewind/settings.ts";
+import { openStore } from "../../../extensions/rewind/store.ts";
+import { writeTargets } from "../../../extensions/rewind/targets.ts";
+import { createTracker } from "../../../extensions/rewind/tracker.ts";
+
+const DAY_MS = 86_400_000;
+
+function put(file: string, text: string) {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  fs.writeFileSync(file, text);
+}
+
+function project(files: Record<string, string> = {}) {
+  const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "onecode-rewind-")));
+  onTestFinished(() => fs.rmSync(home, { recursive: true, force: true }));
+  const cwd = join(home, "project");
+  const at = (path: string) => join(cwd, path);
+  fs.mkdirSync(cwd);
+  for (const [path, text] of Object.entries(files)) put(at(path), text);
+  const installation = { version: "0", piVersion: "0", root: home, bundle: home };
+  const env = { HOME: home, PATH: process.env.PATH, ONECODE_MANAGED_SETTINGS_DIR: home };
+  const host = createHost({ installation, options: { mode: "print" }, env, cwd });
+  const warnings: string[] = [];
+  const family = { ...createFamily(host), warn: (message: string) => void warnings.push(message) };
+  const journal = journalFile(host, family.project(), "one");
+  const tracker = createTracker(family, journal);
+  const store = openStore(storeFolder(host.paths.state), limitsOf(family.settings));
+  const history = () => ({ store, journal, prompts: [], records: readJournal(journal) });
+  const plan = () => planUndo(store, history().records);
+  return {
+    ...{ cwd, at, host, store, journal, history, plan, warnings },
+    read: (path: string) => fs.readFileSync(at(path), "utf8"),
+    async command(work: () => void, targets?: string[]) {
+      const finish = await tracker.watchCommand(cwd, targets);
+      work();
+      await finish?.();
+    },
+    rewind: (overwrite = false, planned = plan()) => restore(history(), { kind: "rewind", plan: planned, overwrite }),
+    redo() {
+      const rewind = lastRewind(history());
+      return restore(history(), { kind: "redo", plan: planUndo(store, rewind ? [rewind] : []), overwrite: false });
+    },
+  };
+}
+
+function contents(folder: string): unknown[] {
+  return fs.readdirSync(folder).map((name) => {
+    const [path, stats] = [join(folder, name), fs.lstatSync(join(folder, name))];
+    const body = stats.isDirectory()
+      ? contents(path)
+      : stats.isFile()
+        ? fs.readFileSync(path, "hex")
+        : fs.readlinkSync(path);
+    return [name, stats.mode, body];
+  });
+}
+
+test("any commands are undone exactly, and so is the undoing", async () => {
+  const actions = {
+    write: (path: string, n: number) => put(path, String(n)),
+    remove: (path: string) => fs.rmSync(path, { recursive: true, force: true }),
+    chmod: (path: string, n: number) => fs.chmodSync(path, 0o700 + n),
+    folder: (path: string) => fs.mkdirSync(path, { recursive: true }),
+    link: (path: string) => fs.symlinkSync("d", path),
+    move: (path: string) => fs.renameSync(path, join(dirname(path), "a")),
+  };
+  const action = fc.tuple(
+    fc.constantFrom(...Object.values(actions)),
+    fc.constantFrom("a", "d", "a/x", "d/x", "d/x/y"),
+    fc.nat(9),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.array(action, { maxLength: 4 }), { maxLength: 4 }), async (commands) => {
+      const p = project({ a: "0", "d/x": "0" });
+      const start = contents(p.cwd);
+      for (const steps of commands) {
+        await p.command(() => {
+          for (const [act, path, n] of steps) {
+            try {
+              act(p.at(path), n);
+            } catch {
+              // Not possible in this tree.
+            }
+          }
+        });
+      }
+      const end = contents(p.cwd);
+      expect(p.rewind()).toMatchObject({ kept: [], failed: [] });
+      expect(contents(p.cwd)).toEqual(start);
+      p.redo();
+      expect(contents(p.cwd)).toEqual(end);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("a restore that was killed midway can be finished or undone", async () => {
+  for (const [recover, expected] of [
+    ["rewind", "old"],
+    ["redo", "new"],
+  ] as const) {
+    const p = project({ a: "old", b: "old" });
+    await p.command(() => ["a", "b"].map((path) => put(p.at(path), "new")));
+    fs.appendFileSync(p.journal, '\n{"version":1,"torn');
+    record(p.journal, { kind: "rewind", changes: p.plan().steps });
+    put(p.at("a"), "old");
+    put(p.at(".onecode-rewind.tmp"), "ol");
+    expect(p[recover]()).toMatchObject({ kept: [], failed: [] });
+    expect(fs.readdirSync(p.cwd).map(p.read)).toEqual([expected, expected]);
+  }
+});
+
+test("an edit by the user between two of the session's, or after the preview, is kept", async () => {
+  const p = project({ between: "0", late: "0" });
+  await p.command(() => ["between", "late"].map((path) => put(p.at(path), "1")));
+  put(p.at("between"), "user");
+  await p.command(() => put(p.at("between"), "user and 2"));
+  const plan = p.plan();
+  put(p.at("late"), "user");
+  expect(p.rewind(false, plan)).toMatchObject({ done: [], failed: [{ reason: "it changed after the preview" }] });
+  expect(["between", "late"].map(p.read)).toEqual(["user and 2", "user"]);
+});
+
+test("nothing is restored through a link that has taken a folder's place", async () => {
+  const p = project({ "src/a": "old", "../outside/a": "new", "../outside/b": "new" });
+  await p.command(() => ["src/a", "src/b"].map((path) => put(p.at(path), "new")));
+  const early = p.plan();
+  fs.rmSync(p.at("src"), { recursive: true });
+  fs.symlinkSync("../outside", p.at("src"));
+  expect(p.plan().skipped).toEqual([{ path: p.at("src/a"), reason: expect.stringContaining("link") }]);
+  expect([...p.rewind(true).done, ...p.rewind(true, early).done]).toEqual([]);
+  expect(["../outside/a", "../outside/b"].map(p.read)).toEqual(["new", "new"]);
+});
+
+test("nested ignore rules hold, and files that become ignored stay covered", async () => {
+  const p = project({
+    ".gitignore": "*.log",
+    "sub/.gitignore": "!keep.log",
+    "sub/keep.log": "0",
+    "x.log": "0",
+    "lib/a": "0",
+  });
+  await p.command(() => put(p.at(".gitignore"), "*.log\nlib/"));
+  await p.command(() => ["sub/keep.log", "x.log", "lib/a"].map((path) => put(p.at(path), "11")));
+  p.rewind();
+  expect(["sub/keep.log", "x.log", "lib/a"].map(p.read)).toEqual(["0", "11", "0"]);
+});
+
+test("a change that the command cannot have made is in doubt", async () => {
+  const p = project();
+  await p.command(() => ["ours", "users"].map((path) => put(p.at(path), "")), [p.at("ours")]);
+  expect(p.rewind()).toMatchObject({ done: [{ path: p.at("ours") }], kept: [{ path: p.at("users") }] });
+});
+
+test.each([
+  ["sleep 2; echo x > a", ["/w/a"]],
+  ["rm -r a && mv b c", ["/w/a", "/w/b", "/w/c", "/w/c/b"]],
+  ["rm *.txt", undefined],
+  ["echo > $f", undefined],
+  ["make", undefined],
+  ["git checkout a", undefined],
+])("%s writes to %j", (command, expected) => {
+  const targets = writeTargets(parseShell(command, { cwd: "/w", home: "/h" }));
+  expect(targets && [...new Set(targets)].sort()).toEqual(expected);
+});
+
+test("a huge tree and a full store are announced", async () => {
+  const huge = project();
+  for (let n = 0; n < 60; n++) {
+    put(huge.at(`${n}`), "");
+    fs.truncateSync(huge.at(`${n}`), 9 * 1024 * 1024);
+  }
+  await huge.command(() => put(huge.at("a"), ""));
+  expect([...huge.warnings, ...huge.plan().caveats]).toEqual(Array(2).fill(expect.stringContaining("500 MB")));
+
+  const full = project({ "../.onecode/settings.json": '{"rewind": {"maxStorageMb": 0.004}}', a: "0" });
+  await full.command(() => put(full.at("a"), "1"));
+  expect(full.warnings).toEqual([expect.stringContaining("is full")]);
+  expect(fs.readdirSync(join(full.store.folder, "objects"))).toHaveLength(1);
+});
+
+test("pruning goes by age and by size, and spares the running session", async () => {
+  const p = project({
+    a: "old",
+    "../.onecode/projects/p/sessions/one/x.log": "",
+    "../.onecode/projects/p/sessions/two/x.log": "",
+  });
+  const { state } = p.host.paths;
+  const sessions = join(state, "projects/p/sessions");
+  const { limits } = p.store;
+  const inDays = (days: number) => Date.now() + days * DAY_MS;
+  await p.command(() => put(p.at("a"), "new"));
+  const unused = p.store.save(Buffer.from("unused")) ?? "";
+  const [step] = p.plan().steps;
+  const id = step?.after.kind === "file" ? step.after.id : "";
+  const left = () => [p.store.has(unused), p.store.has(id), fs.existsSync(p.journal), fs.readdirSync(sessions)];
+
+  await prune(state, limits, [], inDays(2));
+  expect(left()).toEqual([false, true, true, ["one", "two"]]);
+  await prune(state, limits, [p.journal, join(sessions, "one")], inDays(31));
+  expect(left()).toEqual([false, true, true, ["one"]]);
+  await prune(state, { ...limits, days: 99, storageBytes: 4096 }, [], inDays(32));
+  expect(left()).toEqual([false, false, false, ["one"]]);
+
+  await p.command(() => put(p.at("a"), "newer"));
+  p.rewind();
+  expect(p.read("a")).toBe("new");
+});
