@@ -62,7 +62,9 @@ function withoutOthers(own: JournalRecord, others: readonly JournalRecord[]): Jo
   const startOf = (other: JournalRecord): number => ("since" in other ? other.since : other.at);
   // A fork finds the records that it inherited among the others'.
   const isCopy = (other: JournalRecord): boolean => other.at === own.at && startOf(other) === own.since;
-  const meanwhile = others.filter((other) => other.at >= own.since && startOf(other) <= own.at && !isCopy(other));
+  const meanwhile = others.filter(
+    (other) => other.at >= own.since && startOf(other) <= own.at + OVERLAP_MS && !isCopy(other),
+  );
   const claims = Map.groupBy(
     meanwhile.flatMap(({ kind, changes }) => changes.map((change) => ({ ...change, kind }))),
     ({ path }) => path,

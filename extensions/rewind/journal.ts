@@ -44,9 +44,9 @@ function append(file: string, text: string, flush = false): void {
   fs.appendFileSync(file, text, { mode: 0o600, flush });
 }
 
-export function record(journal: string, fact: Fact): void {
+export function record(journal: string, fact: Fact, at = Date.now()): void {
   // The line feed comes first, so that a line torn by a kill does not swallow the next.
-  append(journal, `\n${JSON.stringify({ version: 1, at: Date.now(), ...fact })}`, !("since" in fact));
+  append(journal, `\n${JSON.stringify({ version: 1, at, ...fact })}`, !("since" in fact));
 }
 
 export function readJournal(journal: string): JournalRecord[] {

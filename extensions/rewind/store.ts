@@ -7,6 +7,8 @@ import { errorCode } from "#core/errors";
 import type { Limits } from "./settings.ts";
 
 const BLOCK_BYTES = 4096;
+/** Within one block, compressing saves nothing. */
+const STORED = { level: 0, memLevel: 1, windowBits: 12, chunkSize: BLOCK_BYTES };
 /** How much may be written before other processes hear of it. */
 const UNBOOKED_BYTES = 4 * 1024 * 1024;
 
@@ -90,8 +92,7 @@ export function openStore(folder: string, limits: Limits): Store {
         fs.utimesSync(pathOf(id), new Date(), new Date());
         return id;
       }
-      // Within one block, compressing saves nothing.
-      const packed = deflateSync(object, { level: object.length < BLOCK_BYTES - 64 ? 0 : 1 });
+      const packed = deflateSync(object, object.length < BLOCK_BYTES - 64 ? STORED : { level: 1 });
       const size = diskBytes(packed.length);
       const fits = (): boolean => booked + unbooked + size <= limits.storageBytes;
       if (unbooked > UNBOOKED_BYTES || !fits()) book();

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
 import { findProjectRoot, followLinks, isInside } from "#core/paths";
-import { record, storeFolder } from "./journal.ts";
+import { type Fact, record, storeFolder } from "./journal.ts";
 import { limitsOf } from "./settings.ts";
 import { type Change, capture, isSame, statOf, unsaved } from "./state.ts";
 import { openStore, type Store } from "./store.ts";
@@ -35,9 +36,17 @@ interface Checkout {
   /** The tree, or why commands are not watched here. */
   tree: Tree | string;
   scannedAt: number;
+  /** How long the last scan took. */
+  scanMs: number;
+  /** A command that starts before this takes the last scan for its own, which a new one could hardly improve on. */
+  freshUntil: number;
   readonly running: Set<Command>;
 }
 
+/** A scan that takes longer does not hold up the command's result: it runs while the model thinks. */
+const SLOW_SCAN_MS = 30;
+/** Lets the next request leave first. */
+const HEAD_START_MS = 15;
 const TOO_LARGE = `the project has over ${MAX_ENTRIES.toLocaleString("en")} files or ${MAX_TREE_MB} MB that are not ignored`;
 
 export function createTracker(family: Family, journal: string): Tracker {
@@ -45,30 +54,36 @@ export function createTracker(family: Family, journal: string): Tracker {
   const checkouts = new Map<string, Checkout>();
   const { warn, inTurn } = createQueue(family);
 
-  function note(kind: "tool" | "command", root: string, since: number, changes: Change[], unwatched?: string): void {
-    record(journal, { kind, root, since, changes, unwatched });
-    if (unwatched) warn(`/rewind covers only the file tools here, not shell commands, because ${unwatched}.`);
-    if (changes.some(({ after }) => after.kind === "unsaved" && after.why === "full")) {
+  function note(fact: Extract<Fact, { since: number }>, at?: number): void {
+    record(journal, fact, at);
+    if (fact.kind === "command" && fact.unwatched) {
+      warn(`/rewind covers only the file tools here, not shell commands, because ${fact.unwatched}.`);
+    }
+    if (fact.changes.some(({ after }) => after.kind === "unsaved" && after.why === "full")) {
       warn('The store of /rewind is full, so some changes cannot be undone. Raise "rewind.maxStorageMb".');
     }
   }
 
-  /** With `hasEnded`, even a command that changed nothing leaves a record: it may have had effects elsewhere. */
-  async function scan(checkout: Checkout, hasEnded = false): Promise<void> {
+  /** After a command's end there is a record even if no file changed: it may have had effects elsewhere. */
+  async function scan(checkout: Checkout, endedAt?: number): Promise<void> {
     const { root, tree, running, scannedAt: since } = checkout;
     checkout.scannedAt = Date.now();
-    const changes = typeof tree === "string" ? [] : await tree.scan();
-    if (!changes) checkout.tree = TOO_LARGE;
-    const ours = attribute(changes ?? [], running);
+    const found = typeof tree === "string" ? [] : await tree.scan();
+    checkout.scanMs = Date.now() - checkout.scannedAt;
+    checkout.freshUntil = checkout.scanMs > SLOW_SCAN_MS ? Date.now() + SLOW_SCAN_MS : 0;
+    if (!found) checkout.tree = TOO_LARGE;
+    const changes = attribute(found ?? [], running);
     const unwatched = typeof checkout.tree === "string" ? checkout.tree : undefined;
-    if (hasEnded || ours.length > 0) note("command", root, since, ours, unwatched);
+    if (endedAt || changes.length > 0) note({ kind: "command", root, since, changes, unwatched }, endedAt);
   }
 
   function refresh(paths: readonly string[], isByCommand: boolean): void {
-    for (const { root, tree, running, scannedAt } of checkouts.values()) {
+    for (const checkout of checkouts.values()) {
+      const { root, tree, running, scannedAt: since } = checkout;
+      checkout.freshUntil = 0;
       if (typeof tree === "string" || running.size === 0) continue;
-      const changes = paths.flatMap(tree.refresh);
-      if (isByCommand && changes.length > 0) note("command", root, scannedAt, attribute(changes, running));
+      const changes = attribute(paths.flatMap(tree.refresh), running);
+      if (isByCommand && changes.length > 0) note({ kind: "command", root, since, changes });
     }
   }
 
@@ -86,7 +101,7 @@ export function createTracker(family: Family, journal: string): Tracker {
           .filter(({ before, after }) => !isSame(before, after))
           .map((change) => (isLinkedOut ? { ...change, before: unsaved("linked") } : change));
         refresh(paths, false);
-        if (changes.length > 0) note("tool", root, since, changes);
+        if (changes.length > 0) note({ kind: "tool", root, since, changes });
       });
   }
 
@@ -94,20 +109,29 @@ export function createTracker(family: Family, journal: string): Tracker {
     for (const [known, { running }] of checkouts) if (running.size === 0 && !statOf(known)) checkouts.delete(known);
     const checkout = checkouts.get(root) ?? (await openCheckout(family, store, root));
     checkouts.set(root, checkout);
-    await scan(checkout);
+    if (Date.now() >= checkout.freshUntil) await scan(checkout);
     checkout.running.add(command);
-    const end = (): Promise<void> => inTurn(() => scan(checkout, true).finally(() => checkout.running.delete(command)));
-    return async (outlives) => {
-      if (!outlives) return end();
-      await inTurn(() => scan(checkout, true));
-      command.inBackground = true;
-      void outlives.then(end);
+    const ended: Finish = async (outlives) => {
+      const [endedAt, isSlow] = [Date.now(), checkout.scanMs > SLOW_SCAN_MS];
+      const scanned = inTurn(async () => {
+        if (isSlow) await setTimeout(HEAD_START_MS);
+        await scan(checkout, endedAt).finally(() => {
+          command.inBackground = true;
+          if (!outlives) checkout.running.delete(command);
+        });
+      });
+      void outlives?.then(() => ended());
+      if (!isSlow) await scanned;
     };
+    return ended;
   }
 
   const catchUp = (): Promise<void> =>
     inTurn(async () => {
-      for (const checkout of checkouts.values()) if (checkout.running.size > 0) await scan(checkout);
+      for (const checkout of checkouts.values()) {
+        if (checkout.running.size > 0) await scan(checkout);
+        checkout.freshUntil = 0;
+      }
     });
   const rootOf = (cwd: string): string => followLinks(findProjectRoot(cwd));
 
@@ -165,7 +189,7 @@ function ancestry(path: string): string[] {
 }
 
 async function openCheckout({ host }: Family, store: Store, root: string): Promise<Checkout> {
-  const checkout = { root, scannedAt: Date.now(), running: new Set<Command>() };
+  const checkout = { root, scannedAt: Date.now(), scanMs: 0, freshUntil: 0, running: new Set<Command>() };
   if (isInside(followLinks(host.paths.home), root)) return { ...checkout, tree: "this folder holds your whole home" };
   const args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard", "--exclude=node_modules"];
   const listed = existsSync(join(root, ".git")) ? (await git(host, args, { cwd: root })).stdout : "";

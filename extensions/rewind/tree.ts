@@ -173,7 +173,7 @@ function readCache(file: string, root: string): ((found: Found) => State | undef
   }
   return ({ path, stats, ignored }) => {
     const row = rows.get(path.slice(root.length));
-    const isCurrent = row && !ignored && stats?.isFile() && row[1] === stats.ctimeMs && row[2] === stats.size;
-    return isCurrent ? { kind: "file", id: row[3], mode: stats.mode & 0o7777 } : undefined;
+    if (!row || ignored || !stats?.isFile() || row[1] !== stats.ctimeMs || row[2] !== stats.size) return undefined;
+    return { kind: "file", id: row[3], mode: stats.mode & 0o7777 };
   };
 }

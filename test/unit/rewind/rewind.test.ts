@@ -47,6 +47,7 @@ function project(files: Record<string, string> = {}) {
       const finish = await tracker.watchCommand(cwd, targets);
       work();
       await finish?.();
+      await tracker.catchUp();
     },
     rewind: (overwrite = false, planned = plan()) => restore(history(), { kind: "rewind", plan: planned, overwrite }),
     redo() {
