@@ -81,8 +81,11 @@ function installMain(core: Core, checkpoints: Checkpoints): void {
     onDoubleEscape(ctx, isWanted, () => pi.sendUserMessage("/rewind", { expandPromptTemplates: true }));
   });
   core.notices.poll(() => takeNews(checkpoints.journal()));
+  const catchUp = async (): Promise<void> => (await checkpoints.started())?.catchUp();
   // What a background command has done so far belongs to the prompt before this one.
-  pi.on("before_agent_start", async () => (await checkpoints.started())?.catchUp());
+  pi.on("before_agent_start", catchUp);
+  // No scan may still be due when the user takes over.
+  pi.on("agent_end", catchUp);
   pi.on("session_shutdown", async () => {
     clearTimeout(pruning);
     const tracker = await checkpoints.started();

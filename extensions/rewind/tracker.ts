@@ -65,14 +65,16 @@ export function createTracker(family: Family, journal: string): Tracker {
   }
 
   /** After a command's end there is a record even if no file changed: it may have had effects elsewhere. */
-  async function scan(checkout: Checkout, endedAt?: number): Promise<void> {
+  async function scan(checkout: Checkout, endedAt?: number, wasDeferred = false): Promise<void> {
     const { root, tree, running, scannedAt: since } = checkout;
     checkout.scannedAt = Date.now();
     const found = typeof tree === "string" ? [] : await tree.scan();
     checkout.scanMs = Date.now() - checkout.scannedAt;
     checkout.freshUntil = checkout.scanMs > SLOW_SCAN_MS ? Date.now() + SLOW_SCAN_MS : 0;
     if (!found) checkout.tree = TOO_LARGE;
-    const changes = attribute(found ?? [], running);
+    const isLate = ({ path }: Change): boolean =>
+      wasDeferred && running.size === 1 && (statOf(path)?.ctimeMs ?? 0) > (endedAt ?? 0) + 1;
+    const changes = attribute(found ?? [], running).map((each) => (isLate(each) ? { ...each, doubtful: true } : each));
     const unwatched = typeof checkout.tree === "string" ? checkout.tree : undefined;
     if (endedAt || changes.length > 0) note({ kind: "command", root, since, changes, unwatched }, endedAt);
   }
@@ -115,7 +117,7 @@ export function createTracker(family: Family, journal: string): Tracker {
       const [endedAt, isSlow] = [Date.now(), checkout.scanMs > SLOW_SCAN_MS];
       const scanned = inTurn(async () => {
         if (isSlow) await setTimeout(HEAD_START_MS);
-        await scan(checkout, endedAt).finally(() => {
+        await scan(checkout, endedAt, isSlow).finally(() => {
           command.inBackground = true;
           if (!outlives) checkout.running.delete(command);
         });

@@ -142,6 +142,15 @@ test("a home folder falls back to the file tools and says so, and a fork inherit
   expect(["~/a", "~/b"].map(t.exists)).toEqual([false, true]);
 });
 
+test("a worktree's changes are undone there", async () => {
+  const t = await rewindable({ git: true, files: { a: "old" }, script: [bash("echo new > a"), say("Done.")] });
+  const made = await t.prompt("go", "--worktree", "side");
+  const cwd = t.path(".claude/worktrees/side");
+  expect([made.code, t.read(`${cwd}/a`)]).toEqual([0, "new\n"]);
+  expect((await t.rewind("--to", "1", "--yes")).stdout).toContain("restore .claude/worktrees/side/a");
+  expect([t.read("a"), t.read(`${cwd}/a`)]).toEqual(["old", "old"]);
+});
+
 test("a background command's changes are in doubt, and an RPC host can confirm them", async () => {
   const t = await setup({
     args: UNGATED,

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -41,7 +42,7 @@ function project(files: Record<string, string> = {}) {
   const history = () => ({ store, journal, prompts: [], records: readJournal(journal) });
   const plan = () => planUndo(store, history().records);
   return {
-    ...{ cwd, at, host, store, journal, history, plan, warnings },
+    ...{ cwd, at, host, store, journal, history, plan, warnings, tracker },
     read: (path: string) => fs.readFileSync(at(path), "utf8"),
     async command(work: () => void, targets?: string[]) {
       const finish = await tracker.watchCommand(cwd, targets);
@@ -163,6 +164,18 @@ test("nested ignore rules hold, and files that become ignored stay covered", asy
 test("a change that the command cannot have made is in doubt", async () => {
   const p = project();
   await p.command(() => ["ours", "users"].map((path) => put(p.at(path), "")), [p.at("ours")]);
+  expect(p.rewind()).toMatchObject({ done: [{ path: p.at("ours") }], kept: [{ path: p.at("users") }] });
+});
+
+test("where scans are slow, an edit between a command's end and its scan is in doubt", async () => {
+  const p = project({ "slow-to-copy": randomBytes(4_000_000).toString("hex") });
+  const finish = await p.tracker.watchCommand(p.cwd, undefined);
+  put(p.at("ours"), "");
+  await finish?.();
+  const ended = Date.now();
+  do put(p.at("users"), "");
+  while (fs.statSync(p.at("users")).ctimeMs < ended + 2);
+  await p.tracker.catchUp();
   expect(p.rewind()).toMatchObject({ done: [{ path: p.at("ours") }], kept: [{ path: p.at("users") }] });
 });
 
