@@ -8,9 +8,9 @@ import type { Profile } from "#core/session";
 import { installAskUser } from "./ask-user/index.ts";
 import { createBlocks, installAutoMode } from "./auto-mode/index.ts";
 import { createHandover, installBackground } from "./background/index.ts";
-import { installBudget } from "./budget/index.ts";
-import { createLedger } from "./budget/ledger.ts";
+import { createBudget, installBudget } from "./budget/index.ts";
 import { type EffortChoice, installEffort } from "./effort/index.ts";
+import { createOutages, installFailover } from "./failover/index.ts";
 import { installFiles } from "./files/index.ts";
 import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
@@ -30,7 +30,6 @@ import { installPlanMode } from "./plan-mode/index.ts";
 import { createPlugins, installPlugins } from "./plugins/index.ts";
 import { serversOf } from "./plugins/servers.ts";
 import { installPrompt } from "./prompt/index.ts";
-import { installProviderErrors } from "./provider-errors/index.ts";
 import { createCheckpoints } from "./rewind/checkpoints.ts";
 import { installRewind } from "./rewind/index.ts";
 import { createSandboxRuntime, installSandbox } from "./sandbox/index.ts";
@@ -54,7 +53,6 @@ import { createWorktrees, installWorktrees } from "./worktrees/index.ts";
  * made here lasts for the process, in the factory for a family, and in `installSession` for one session.
  */
 export function compose(host: Host): ExtensionFactory {
-  const ledger = createLedger();
   const handover = createHandover();
   const approvals = createTrust(host);
   const gateMemory = createGateMemory();
@@ -71,6 +69,8 @@ export function compose(host: Host): ExtensionFactory {
     const checkpoints = createCheckpoints(family);
     const hookRegistry = createHookRegistry(family, plugins.enabled);
     const snapshots: Snapshots = new Map();
+    const budget = createBudget(family);
+    const outages = createOutages();
     const blocks = createBlocks();
     const sandboxRuntime = createSandboxRuntime(family);
     const agents = createAgentTree(family, {
@@ -89,9 +89,7 @@ export function compose(host: Host): ExtensionFactory {
       const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
       installPrompt(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
-      installProviderErrors(core);
       installTranscript(core);
-      installBudget(core, ledger);
       const autoMode = installAutoMode(core, blocks, {
         userAnswers: askUser.userAnswers,
         directories: () => gate.directories().map(({ path }) => path),
@@ -134,6 +132,8 @@ export function compose(host: Host): ExtensionFactory {
         validate: files.guard,
         answer: (callId, given) => askUser.supply(callId, given, "hook"),
       });
+      installBudget(core, budget, { fail: subagents.fail });
+      installFailover(core, outages);
       installEffort(core, effort);
       installWorkflows(core, {
         runAgent: subagents.run,

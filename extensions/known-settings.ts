@@ -4,6 +4,8 @@ import { isObject } from "#core/json";
 import * as modelRoles from "#core/model-roles";
 import * as askUser from "./ask-user/settings.ts";
 import * as autoMode from "./auto-mode/settings.ts";
+import * as budget from "./budget/settings.ts";
+import * as failover from "./failover/settings.ts";
 import * as hooks from "./hooks/settings.ts";
 import * as instructions from "./instructions/settings.ts";
 import * as lsp from "./lsp/settings.ts";
@@ -20,7 +22,9 @@ import * as workflows from "./workflows/settings.ts";
 const MODULES: readonly object[] = [
   askUser,
   autoMode,
+  budget,
   env,
+  failover,
   modelRoles,
   hooks,
   instructions,

@@ -138,6 +138,11 @@ const MODEL_FLAGS: readonly Flag[] = [
     help: "An id, provider/id, or sonnet, opus or haiku",
     read: (model) => ({ model }),
   },
+  {
+    usage: "--fallback-model <models>",
+    help: "Where to go on when the model is out: provider/id[,…]",
+    read: (models) => ({ fallbackModels: models.split(",").flatMap((name) => name.trim() || []) }),
+  },
   { usage: "--provider <name>", help: "Where to look for --model", read: (provider) => ({ provider }) },
   pi("--api-key <key>", "A key for --model's provider"),
   pi("--models <patterns>", "The models that Ctrl+P cycles through"),
@@ -257,7 +262,6 @@ export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
 
 /** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
 export const REFUSED_FLAGS: readonly string[] = `
-  --fallback-model
   --on-question
   --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
   --debug-file --desktop --environment --exclude-dynamic-system-prompt-sections --file

@@ -44,6 +44,8 @@ export function createJudge(core: Core, needs: JudgeNeeds): Judge {
 
     const seconds = family.settings.get(TIMEOUT) ?? DEFAULT_TIMEOUT_S;
     const complete: Complete = async (context) => {
+      // A wait for the budget to be raised is no part of the time limit.
+      await family.requests.admit(profile, ctx.signal);
       const expired = AbortSignal.timeout(Math.ceil(seconds * 1000));
       const options = {
         signal: AbortSignal.any([expired, ...(ctx.signal ? [ctx.signal] : [])]),

@@ -1,27 +1,87 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Charge, costOf } from "#core/charges";
 import type { Core } from "#core/core";
-import type { Ledger } from "./ledger.ts";
+import { dollars } from "./amount.ts";
+import type { Budget } from "./budget.ts";
+import { installCommand } from "./command.ts";
 
-/** Enforces `--max-budget-usd`: no request starts, and no tool runs, once the limit is passed. */
-export function installBudget({ pi, host, family, profile }: Core, ledger: Ledger): void {
-  const limit = host.options.maxBudgetUsd;
-  if (limit === undefined) return;
+export { createBudget } from "./budget.ts";
 
-  const enforce = (ctx: ExtensionContext, unbooked: Pick<Charge, "usage">[] = []): void => {
-    const main = family.mainContext();
-    if (main) ledger.update(main);
-    const spent = costOf([...ledger.charges(), ...unbooked]);
-    if (spent < limit || ctx.signal?.aborted) return;
-    const message = `Stopped at $${Number(spent.toPrecision(3))}, the budget being $${limit}. Raise --max-budget-usd to go on.`;
+const STATUS = "onecode:budget";
+
+export interface BudgetNeeds {
+  /** Gives a child the reason that it reports for stopping. */
+  fail(failure: { cause: "budget"; message: string }): void;
+}
+
+/** Holds a session's requests and tool calls at the cap. Install it after whatever else makes a request wait. */
+export function installBudget(core: Core, budget: Budget, needs: BudgetNeeds): void {
+  const { pi, host, family, profile } = core;
+
+  function report(message: string): void {
+    needs.fail({ cause: "budget", message });
     if (host.caller) host.caller.fail({ cause: "budget", message });
-    else family.warn(message);
-    ctx.abort();
-  };
+    else if (profile.kind === "main") family.warn(message);
+  }
 
-  pi.on("turn_start", (_event, ctx) => enforce(ctx));
-  // pi stores a reply only after this event.
-  pi.on("message_end", ({ message }, ctx) => void (message.role === "assistant" && enforce(ctx, [message])));
-  // What a child spends is booked in the main session too.
-  if (profile.kind === "main") pi.on("session_shutdown", (_event, ctx) => ledger.update(ctx));
+  async function isRefused(signal: AbortSignal | undefined): Promise<boolean> {
+    const reason = signal?.aborted ? undefined : await budget.refusal(profile, signal);
+    if (reason && !signal?.aborted) report(reason);
+    return reason !== undefined;
+  }
+
+  async function holdTurn(_event: unknown, ctx: ExtensionContext): Promise<void> {
+    if (await isRefused(ctx.signal)) ctx.abort();
+  }
+
+  pi.on("turn_start", async (event, ctx) => {
+    budget.mentionUnpriced(ctx.model);
+    await holdTurn(event, ctx);
+  });
+  // A tool's own requests run against its deadline, so the wait comes before the tool.
+  pi.on("tool_execution_start", holdTurn);
+  pi.on("message_end", ({ message }, ctx) => {
+    if (message.role !== "assistant" || ctx.signal?.aborted) return;
+    // pi stores a reply only after this event. A script learns of an overrun even when no request is left to refuse.
+    const reason = budget.check(message.usage.cost.total);
+    if (!reason || !host.caller) return;
+    report(reason);
+    ctx.abort();
+  });
+  pi.on("session_before_compact", async ({ reason, signal }) => {
+    if (reason === "manual") budget.askAgain();
+    return (await isRefused(signal)) ? { cancel: true } : undefined;
+  });
+  if (profile.kind === "child") return;
+
+  pi.on("session_before_tree", async ({ preparation, signal }) => {
+    if (!preparation.userWantsSummary) return undefined;
+    budget.askAgain();
+    return (await isRefused(signal)) ? { cancel: true } : undefined;
+  });
+  pi.on("cache_warming_decision", ({ warmCost }) => (budget.isOver(warmCost) ? { action: "stop" } : undefined));
+  installOwner(core, budget);
+}
+
+/** What only the main session does: it keeps the account, shows it, and answers for side calls. */
+function installOwner(core: Core, budget: Budget): void {
+  const { pi, family, session } = core;
+  const { account } = budget;
+
+  function show(): void {
+    const cap = account.cap();
+    const main = family.mainContext();
+    if (main?.mode === "tui") main.ui.setStatus(STATUS, cap && `budget ${dollars(cap.usd)}`);
+    account.changed().addEventListener("abort", show);
+  }
+
+  session.onStart((ctx) => {
+    account.open(ctx, pi.appendEntry);
+    show();
+  });
+  pi.on("input", ({ source }) => void (source !== "extension" && budget.askAgain()));
+  family.requests.admit = async (profile, signal) => {
+    const reason = await budget.refusal(profile, signal);
+    if (reason) throw new Error(reason);
+  };
+  installCommand(core, budget);
 }

@@ -9,6 +9,7 @@ import { type Host, isOneShot } from "./host.ts";
 import { createJobs, type Jobs } from "./jobs.ts";
 import type { Env } from "./process.ts";
 import { type Project, projectAt } from "./project.ts";
+import { createRequests, type Requests } from "./requests.ts";
 import { plainText } from "./safe-text.ts";
 
 /** What a main session shares with its children. `/new`, `/resume` and `/reload` each start a new family. */
@@ -17,6 +18,7 @@ export interface Family {
   readonly settings: Settings;
   readonly dialogs: Dialogs;
   readonly jobs: Jobs;
+  readonly requests: Requests;
   readonly trust: Trust;
   /** Whether the user has approved this. The trust dialog is the first start step, so later steps see its answer. */
   isTrusted(item: TrustItem): boolean;
@@ -71,6 +73,7 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
     mainContext: () => main,
     folder,
     jobs: createJobs(folder),
+    requests: createRequests(),
     scratchFolder: () => join(folder(), "scratch"),
     planFile: () => join(host.paths.state, "plans", `${sessionId}.md`),
     env: () =>

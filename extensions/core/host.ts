@@ -45,6 +45,8 @@ export interface CliOptions {
   /** `--no-context-files`: no instruction files and no memory. */
   readonly noContextFiles?: boolean;
   readonly maxBudgetUsd?: number;
+  /** `--fallback-model`, split at its commas. */
+  readonly fallbackModels?: readonly string[];
   /** `--worktree`: its name, or true for a random one. */
   readonly worktree?: string | true;
   /** `--model`, as given. */

@@ -1,3 +1,6 @@
+/** A provider that asks for a longer wait is out of quota, not busy. */
+export const QUOTA_DELAY_MS = 60_000;
+
 /** The wait that a response's headers ask for, in milliseconds. */
 export function requestedDelay(headers: Readonly<Record<string, string>>, now: number): number | undefined {
   const { "retry-after-ms": milliseconds, "retry-after": value = "" } = headers;

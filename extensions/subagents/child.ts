@@ -1,5 +1,5 @@
 import type { Core } from "#core/core";
-import { requestedDelay } from "#core/retry-after";
+import { QUOTA_DELAY_MS, requestedDelay } from "#core/retry-after";
 import { installAnswer } from "./answer.ts";
 import { FORK } from "./built-in.ts";
 import { whyOverspent } from "./plan.ts";
@@ -44,7 +44,9 @@ export function installChild(core: Core, tree: AgentTree, child: Child): void {
   });
   pi.on("after_provider_response", ({ status, headers }) => {
     hasSlowedDown = RATE_LIMITED.includes(status);
-    if (hasSlowedDown) tree.pool.slowDown(requestedDelay(headers, Date.now()));
+    const asked = requestedDelay(headers, Date.now()) ?? 0;
+    // No pause helps with a spent quota, and it would hold up the fallback.
+    if (hasSlowedDown && asked <= QUOTA_DELAY_MS) tree.pool.slowDown(asked);
   });
   // It may be about to wait for a job that needs the place.
   pi.on("tool_execution_start", ({ toolName }) => void (toolName === "task_output" && slot.release()));

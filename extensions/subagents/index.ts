@@ -9,7 +9,7 @@ import { canDelegate } from "./plan.ts";
 import { type KeepsTo, listsByName, restrict, withholds } from "./restrictions.ts";
 import { createRunAgent } from "./start.ts";
 import { agentTool, listAgentsTool, sendMessageTool, typeListing, typeName } from "./tools.ts";
-import type { AgentTree, Member } from "./tree.ts";
+import type { AgentTree, Child, Member } from "./tree.ts";
 
 export { createAgentTree } from "./tree.ts";
 
@@ -32,6 +32,8 @@ export interface Subagents {
   typeName(asked: string): string;
   /** Holds this session to its definition. */
   readonly guard: Guard;
+  /** In a child, sets the reason that it reports once it has stopped. */
+  fail(failure: Child["failure"]): void;
   withholds(tool: string): boolean;
   startsLoaded(tool: string): boolean;
 }
@@ -75,6 +77,9 @@ export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNe
     guard(call) {
       const own = definition();
       return own && restrict(own, call, host.paths.home, needs.keepsTo);
+    },
+    fail(failure) {
+      if (child) child.failure ??= failure;
     },
     withholds: isWithheld,
     startsLoaded(tool) {
