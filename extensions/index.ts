@@ -158,7 +158,12 @@ export function compose(host: Host): ExtensionFactory {
         before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started, rewind.before],
         after: [skills.watch, instructions.follow, hooks.postToolUse, rewind.after],
       });
-      const offered = { agents: agents.catalog, skills: skills.commands, plugins: plugins.enabled };
+      const offered = {
+        agents: agents.catalog,
+        skills: skills.commands,
+        plugins: plugins.enabled,
+        mcpPrompts: mcp.prompts,
+      };
       if (profile.kind === "main") host.caller?.attach(core, { ...gate, ...offered, mcpServers: mcp.statuses });
     }
 

@@ -27,6 +27,8 @@ interface LaunchOptions {
   readonly continue?: boolean;
   /** True asks for the picker. */
   readonly resume?: string | true;
+  /** True asks for the latest conversation, or the picker. */
+  readonly fromClaude?: string | true;
   readonly session?: string;
   readonly sessionDir?: string;
   readonly forkSession?: boolean;

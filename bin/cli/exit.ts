@@ -6,6 +6,7 @@ export const EXIT = {
   failed: 1,
   usage: 2,
   denied: 3,
+  question: 4,
   SIGHUP: 129,
   SIGINT: 130,
   SIGPIPE: 141,

@@ -120,6 +120,12 @@ const SCRIPT_FLAGS: readonly Flag[] = [
   },
   { usage: "--fail-on-denial", help: "Exit 3 if an action was denied", read: () => ({ failOnDenial: true }) },
   {
+    usage: "--on-question <park>",
+    choices: ["park"],
+    help: 'Let the model ask; exit 4 and wait for "onecode answer"',
+    read: (action) => ({ onQuestion: oneOf(["park"], action) }),
+  },
+  {
     usage: "--permission-prompt-tool <stdio>",
     help: "Send approvals and questions to the program on stdin",
     read: (tool) => ({ promptsOverStdio: oneOf(["stdio"], tool) === "stdio" }),
@@ -163,6 +169,11 @@ const MODEL_FLAGS: readonly Flag[] = [
     help: "The same as --thinking",
     read: (level) => ({ piArgs: thinking(level) }),
   },
+  {
+    usage: "--max-thinking-tokens <count>",
+    help: "The thinking level that fits this budget; 0 is off",
+    read: (count) => ({ piArgs: thinking(count === "0" ? "off" : levelWithin(positiveInteger(count))) }),
+  },
   pi("--system-prompt <text>", "Replace the system prompt"),
   promptFile("--system-prompt"),
   pi("--append-system-prompt <text>", "Add to the system prompt"),
@@ -181,6 +192,11 @@ const SESSION_FLAGS: readonly Flag[] = [
     usage: "-r, --resume [id]",
     help: "Resume a session by id or name, or pick one",
     read: (id) => ({ resume: id || true }),
+  },
+  {
+    usage: "--from-claude [id]",
+    help: "Continue a Claude Code conversation: the latest, or pick one",
+    read: (id) => ({ fromClaude: id || true }),
   },
   { usage: "--session <path|id>", help: "Open a session", read: (session) => ({ session }) },
   pi("--session-id <id>", "Use this id, resuming its session if there is one"),
@@ -260,12 +276,20 @@ export const FLAG_GROUPS: Readonly<Record<string, readonly Flag[]>> = {
   "Tools and resources": RESOURCE_FLAGS,
 };
 
+/** Flags that choose another session, start none, or take prompts from stdin. */
+const NOT_FOR_ANSWER = `--continue --resume --from-claude --session --session-id --fork-session --fork --no-session
+  --export --list-models --input-format --replay-user-messages --permission-prompt-tool`.split(/\s+/);
+
+/** The flags of `onecode answer`, under which the run goes on. */
+export const ANSWER_FLAGS: readonly Flag[] = Object.values(FLAG_GROUPS)
+  .flat()
+  .filter((flag) => !NOT_FOR_ANSWER.includes(longName(flag)));
+
 /** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
 export const REFUSED_FLAGS: readonly string[] = `
-  --on-question
   --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
   --debug-file --desktop --environment --exclude-dynamic-system-prompt-sections --file
-  --forward-subagent-text --from-pr --ide --include-hook-events --max-thinking-tokens --no-chrome --permission-prompts
+  --forward-subagent-text --from-pr --ide --include-hook-events --no-chrome --permission-prompts
   --plugin-url --prompt-suggestions --remote-control --remote-control-session-name-prefix --restricted
   --resume-session-at --safe-mode --system-prompt-snapshot --teleport --thinking-display --tmux`
   .trim()
@@ -293,6 +317,13 @@ function promptFile(flag: string): Flag {
 function thinking(level: string): string[] {
   if (level === "adaptive" || level === "enabled") return [];
   return ["--thinking", level === "disabled" ? "off" : oneOf(THINKING_LEVELS, level)];
+}
+
+/** By the budgets that pi gives its levels. */
+function levelWithin(tokens: number): string {
+  if (tokens >= 16_384) return "high";
+  if (tokens >= 8192) return "medium";
+  return tokens >= 2048 ? "low" : "minimal";
 }
 
 /** Known names, `Name(rule)`, `CamelCase`, `snake_case` and globs, but no plain words. */

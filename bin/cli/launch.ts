@@ -21,6 +21,7 @@ export async function launch(given: Host, args: Arguments): Promise<void> {
   const needsSessions = Boolean(args.continue || args.resume || args.session);
   const firstPrompt = args.operands?.map(asPiOperand).find((operand) => !operand.startsWith("@"));
   const host = await prepareState({ ...given, firstPrompt }, { needsSessions });
+  if (args.onQuestion && host.unsaved) throw new Error("--on-question park needs a session that can be saved.");
   preparePi(host);
   const isScript = isOneShot(host) && !args.startsNoSession;
   const session = await chooseSession(host, args);
@@ -47,8 +48,11 @@ function asPiOperand(word: string): string {
 }
 
 /** Appends piped text to the first prompt. pi would put it in front, and wait for ever on a silent pipe. */
-async function withPipedText(operands: readonly string[], { extensionArgs = [] }: Arguments): Promise<string[]> {
-  const piped = await readPipedText({ isOptional: operands.length > 0 });
+async function withPipedText(
+  operands: readonly string[],
+  { extensionArgs = [], answers }: Arguments,
+): Promise<string[]> {
+  const piped = answers ? "" : await readPipedText({ isOptional: operands.length > 0 });
   const first = operands.findIndex((operand) => !operand.startsWith("@"));
   if (!piped && operands.every((operand) => !operand.trim())) {
     const unknown = extensionArgs.length > 0 ? ` Left to pi extensions as unknown: ${extensionArgs.join(" ")}` : "";

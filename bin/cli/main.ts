@@ -4,7 +4,7 @@ import { type CliOptions, createHost, type Host, type Installation } from "#core
 import type { Env } from "#core/process";
 import { EXIT, warn } from "./exit.ts";
 import { launch } from "./launch.ts";
-import { modeOf } from "./mode.ts";
+import { isTerminal, modeOf } from "./mode.ts";
 import { addFlags, parseArguments, respell } from "./parse.ts";
 import { preparePi, runPi } from "./pi.ts";
 import { prepareState } from "./state.ts";
@@ -27,7 +27,7 @@ export async function run(installation: Installation, argv: string[], env: Env =
       return await runSubcommand(subcommand, [...argv.slice(position), ...argv.slice(0, position)], hostFor);
     }
     const args = parseArguments(createProgram(installation), argv);
-    await launch(hostFor({ ...args, mode: modeOf(args, process.stdin.isTTY && process.stdout.isTTY) }), args);
+    await launch(hostFor({ ...args, mode: modeOf(args, isTerminal()) }), args);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
     else {

@@ -2,8 +2,12 @@ import type { CliOptions } from "#core/host";
 import type { Arguments } from "./arguments.ts";
 import { usageError } from "./exit.ts";
 
+export function isTerminal(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
 /** Which of the four ways to run the flags ask for. Throws if they contradict each other. */
-export function modeOf(args: Arguments, isTerminal: boolean): CliOptions["mode"] {
+export function modeOf(args: Arguments, hasTerminal: boolean): CliOptions["mode"] {
   const { piMode = "text", outputFormat = "text", inputFormat = "text" } = args;
   const needs = (flag: string, given: unknown, met: boolean, what: string): void => {
     if (given && !met) throw usageError(`${flag} needs ${what}.`);
@@ -15,11 +19,15 @@ export function modeOf(args: Arguments, isTerminal: boolean): CliOptions["mode"]
   needs("--include-partial-messages", args.includePartialMessages, streamsOut, "--output-format stream-json");
   needs("--replay-user-messages", args.replayUserMessages, streamsIn, "--input-format stream-json");
   needs("--permission-prompt-tool", args.promptsOverStdio, streamsIn, "--input-format stream-json");
-  const isPrint = args.print || outputFormat !== "text" || !isTerminal;
+  const isPrint = args.print || outputFormat !== "text" || !hasTerminal;
   const mode = piMode !== "text" ? piMode : isPrint ? "print" : "tui";
   const isScript = mode === "print" || mode === "json";
   needs("--json-schema", args.jsonSchema, isScript, "-p");
   needs("--max-turns", args.maxTurns, isScript, "-p");
   needs("--fail-on-denial", args.failOnDenial, isScript, "-p");
+  needs("--on-question park", args.onQuestion, isScript, "-p");
+  needs("--on-question park", args.onQuestion, !args.noSession, "a saved session to wait in: remove --no-session");
+  if (args.onQuestion && args.promptsOverStdio)
+    throw usageError("Give either --on-question or --permission-prompt-tool.");
   return mode;
 }

@@ -9,16 +9,17 @@ import { usageError } from "./exit.ts";
 
 export interface SessionChoice {
   readonly piArgs: readonly string[];
-  /** The word after `-r`, when it turned out to be a prompt. */
+  /** The word after `-r` or `--from-claude`, when it turned out to be a prompt. */
   readonly prompt?: string;
 }
 
 /** Turns `-c`, `-r`, `--session`, `--fork-session` and `--no-session` into pi's flags. */
 export async function chooseSession(host: Host, args: Arguments): Promise<SessionChoice> {
   const { resume, session, forkSession, noSession } = args;
-  if ([resume, session, args.continue].filter(Boolean).length > 1) {
-    throw usageError("Give only one of --continue, --resume and --session.");
+  if ([resume, session, args.continue, args.fromClaude].filter(Boolean).length > 1) {
+    throw usageError("Give only one of --continue, --resume, --session and --from-claude.");
   }
+  if (args.fromClaude) return fromClaude(host, args, args.fromClaude);
   const wanted = session ?? (resume === true ? undefined : resume);
   if (wanted !== undefined) return open(host, args, wanted);
   if (resume && (host.options.mode !== "tui" || noSession)) {
@@ -40,7 +41,7 @@ export async function findSession(host: Host, args: Pick<Arguments, "session" | 
   const file =
     wanted === undefined
       ? SessionManager.continueRecent(host.cwd, folder).getSessionFile()
-      : match(await SessionManager.list(host.cwd, folder), wanted)?.path;
+      : matchSession(await SessionManager.list(host.cwd, folder), wanted)?.path;
   if (file && existsSync(file)) return file;
   const which = wanted === undefined ? "saved session" : `session with the id or name "${wanted}"`;
   throw new Error(`This folder has no ${which}. Run this where the session was started.`);
@@ -49,11 +50,29 @@ export async function findSession(host: Host, args: Pick<Arguments, "session" | 
 function fromFile(file: string, { forkSession, noSession }: Arguments): SessionChoice {
   if (!noSession) return { piArgs: [forkSession ? "--fork" : "--session", file] };
   // With `--no-session` pi would start an empty session without a word, so it gets a copy to write to.
-  const folder = mkdtempSync(join(tmpdir(), "onecode-session-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  const copy = join(folder, basename(file));
+  const copy = join(throwawayFolder(), basename(file));
   writeFileSync(copy, readFileSync(file));
   return { piArgs: ["--session", copy] };
+}
+
+function throwawayFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "onecode-session-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+async function fromClaude(host: Host, args: Arguments, wanted: string | true): Promise<SessionChoice> {
+  const { chooseTranscript, findTranscript, importTranscript } = await import("./from-claude/index.ts");
+  const found = wanted === true ? undefined : await findTranscript(host, wanted);
+  const prompt = wanted === true || found ? undefined : wanted;
+  if (prompt && !/\s/.test(prompt)) {
+    throw new Error(
+      `No Claude Code conversation here has the id or name "${prompt}". Run "onecode --from-claude" to pick one.`,
+    );
+  }
+  const folder = args.noSession ? throwawayFolder() : sessionFolder(host, args);
+  const file = await importTranscript(host, found ?? (await chooseTranscript(host)), folder);
+  return { piArgs: ["--session", file], prompt };
 }
 
 async function open(host: Host, args: Arguments, wanted: string): Promise<SessionChoice> {
@@ -62,10 +81,10 @@ async function open(host: Host, args: Arguments, wanted: string): Promise<Sessio
   const folder = sessionFolder(host, args);
   const local =
     SessionManager.findById(host.cwd, wanted, folder) ??
-    match(await SessionManager.list(host.cwd, folder), wanted)?.path;
+    matchSession(await SessionManager.list(host.cwd, folder), wanted)?.path;
   if (local) return fromFile(local, args);
 
-  const elsewhere = match(await SessionManager.listAll(folder), wanted);
+  const elsewhere = matchSession(await SessionManager.listAll(folder), wanted);
   if (elsewhere && args.forkSession && !args.noSession) return fromFile(elsewhere.path, args);
   // pi offers to fork it, which takes a terminal.
   if (elsewhere && host.options.mode === "tui" && !args.noSession) return { piArgs: ["--session", elsewhere.id] };
@@ -80,7 +99,7 @@ async function open(host: Host, args: Arguments, wanted: string): Promise<Sessio
 }
 
 /** The lists come newest first, so of several sessions with one name this is the latest. */
-function match(sessions: readonly SessionInfo[], wanted: string): SessionInfo | undefined {
+export function matchSession(sessions: readonly SessionInfo[], wanted: string): SessionInfo | undefined {
   const exact = sessions.find(({ id, name }) => id === wanted || name === wanted);
   const prefixed = sessions.filter(({ id }) => id.startsWith(wanted));
   if (exact || prefixed.length < 2) return exact ?? prefixed[0];
@@ -88,7 +107,7 @@ function match(sessions: readonly SessionInfo[], wanted: string): SessionInfo | 
 }
 
 /** Where pi will look, if not in its default folder. */
-function sessionFolder({ cwd, env, paths }: Host, args: Pick<Arguments, "sessionDir">): string | undefined {
+export function sessionFolder({ cwd, env, paths }: Host, args: Pick<Arguments, "sessionDir">): string | undefined {
   const given = args.sessionDir ?? env.ONECODE_CODING_AGENT_SESSION_DIR;
   return given ? resolve(cwd, expandHome(given, paths.home)) : SettingsManager.create(cwd, paths.agent).getSessionDir();
 }

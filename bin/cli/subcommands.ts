@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Host } from "#core/host";
 import type { Flag } from "./arguments.ts";
-import { PERMISSION_FLAGS, SETTINGS_FLAGS } from "./flags.ts";
+import { ANSWER_FLAGS, PERMISSION_FLAGS, SETTINGS_FLAGS } from "./flags.ts";
 import { MCP_FLAGS } from "./mcp-flags.ts";
 
 export interface CommandContext {
@@ -34,6 +34,12 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     help: "Check the installation, providers and settings",
     flags: SETTINGS_FLAGS,
     load: () => import("./commands/doctor.ts"),
+  },
+  {
+    usage: "answer [session-id]",
+    help: "List the questions that wait, or answer them and go on",
+    flags: ANSWER_FLAGS,
+    load: () => import("./commands/answer.ts"),
   },
   {
     usage: "permissions <command>",

@@ -6,12 +6,14 @@ import { tell } from "#ui/report";
 import type { Ask } from "./ask.ts";
 import { restateDecisions, submittedResults } from "./history.ts";
 import type { OutsideAnswers } from "./outside.ts";
+import { stopWhenParked, waitingCalls } from "./park.ts";
 import { TOOL_NAME } from "./questions.ts";
 import { reopenQuestions } from "./reopen.ts";
 import type { Answerer, Result } from "./result.ts";
 import { STRINGS } from "./strings.ts";
 import { createTool, explainStrayCalls, type Supplied } from "./tool.ts";
-import { renderers } from "./transcript.ts";
+import { renderers, showLateAnswers } from "./transcript.ts";
+import { unpark } from "./unpark.ts";
 
 export interface AskUserNeeds {
   /** Whether a program will answer through `supply` where no dialog can be shown. The tool is then offered. */
@@ -54,30 +56,48 @@ export function installAskUser(core: Core, needs: AskUserNeeds = {}): AskUser {
 
 /** Only once the session starts: pi refuses to start if two extensions load with the same tool. */
 function offerTool(core: Core, needs: AskUserNeeds, ask: Ask, supplied: Supplied): void {
-  const { pi, family } = core;
+  const { pi, family, host } = core;
+  const parks = host.options.onQuestion === "park";
+  if (parks) stopWhenParked(core);
   // A resumed transcript can be drawn before that.
   pi.registerToolRenderer((name, next) => next() ?? (name === TOOL_NAME ? renderers : undefined));
+  showLateAnswers(pi);
   core.session.onStart((ctx, { reason }) => {
     if (core.tools.get(TOOL_NAME)) return;
     if (pi.getAllTools().some(({ name }) => name === TOOL_NAME)) return family.warn(STRINGS.otherExtension);
-    const canBeAnswered = family.dialogs.available() || core.host.caller?.ask || needs.hasOutsideAnswerer?.();
+    const canBeAnswered = parks || family.dialogs.available() || host.caller?.ask || needs.hasOutsideAnswerer?.();
     if (canBeAnswered) core.tools.add(createTool(core, ask, supplied));
     if (ctx.mode !== "tui" || reason === "reload") return;
-    reopenQuestions(core, ctx, ask).catch((error) =>
+    (isWaiting(ctx) ? unpark : reopenQuestions)(core, ctx, ask).catch((error) =>
       family.warn(STRINGS.failed(STRINGS.reopening, errorMessage(error))),
     );
   });
 }
 
+function isWaiting(ctx: ExtensionContext): boolean {
+  return waitingCalls(ctx.sessionManager.getBranch()).length > 0;
+}
+
 function registerCommands(core: Core, ask: Ask): void {
-  const register = (name: string, description: string, run: (ctx: ExtensionContext) => Promise<void>): void =>
-    core.pi.registerCommand(name, {
-      description,
-      handler: async (_args, ctx) =>
-        core.family.dialogs.available() ? run(ctx) : tell(ctx, `/${name} ${STRINGS.needsUi}`, "error"),
-    });
-  register("answer", STRINGS.answerCommand, async (ctx) =>
-    (await import("./answer-command.ts")).answerLastReply(core, ctx, ask),
-  );
-  register("ask-demo", STRINGS.demoCommand, async (ctx) => (await import("./demo.ts")).showDemo(ctx, ask));
+  const { pi, family, host } = core;
+  const hasUi = (name: string, ctx: ExtensionContext): boolean => {
+    if (!family.dialogs.available()) tell(ctx, `/${name} ${STRINGS.needsUi}`, "error");
+    return family.dialogs.available();
+  };
+  pi.registerCommand("answer", {
+    description: STRINGS.answerCommand,
+    async handler(_args, ctx) {
+      // `onecode answer --answers` runs this command, and pi's print mode ends when it returns.
+      if (host.options.answers) return unpark(core, ctx, ask).then(() => ctx.waitForIdle());
+      if (!hasUi("answer", ctx)) return;
+      if (isWaiting(ctx)) return unpark(core, ctx, ask);
+      await (await import("./answer-command.ts")).answerLastReply(core, ctx, ask);
+    },
+  });
+  pi.registerCommand("ask-demo", {
+    description: STRINGS.demoCommand,
+    async handler(_args, ctx) {
+      if (hasUi("ask-demo", ctx)) await (await import("./demo.ts")).showDemo(ctx, ask);
+    },
+  });
 }

@@ -6,6 +6,7 @@ import { type Tool, textResult } from "#core/tool";
 import type { Ask } from "./ask.ts";
 import description from "./description.md";
 import { type OutsideAnswers, resultFromOutside } from "./outside.ts";
+import { type Parked, parkedResult } from "./park.ts";
 import { parameters, type Question, repairQuestions, TOOL_NAME, withoutOwnAnswerOptions } from "./questions.ts";
 import { type Answerer, INTERRUPTED, NOBODY_TO_ASK, type Result, resultText } from "./result.ts";
 import { STRINGS } from "./strings.ts";
@@ -21,8 +22,9 @@ export function modelText(core: Core, result: Result): Promise<string> {
   return spillIfLong(resultText(result), core.family.folder(), MAX_RESULT_LINES);
 }
 
-export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeof parameters, Result> {
-  async function answer(id: string, questions: Question[], ctx: ExtensionContext): Promise<Result> {
+export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeof parameters, Result | Parked> {
+  /** Undefined when the questions are to wait. */
+  async function answer(id: string, questions: Question[], ctx: ExtensionContext): Promise<Result | undefined> {
     const outside = supplied.get(id);
     supplied.delete(id);
     if (outside) {
@@ -30,6 +32,7 @@ export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeo
       if (result.ok) return result.value;
       core.family.warn(STRINGS.unusableAnswers(outside.by, result.problem));
     }
+    if (core.host.options.onQuestion === "park") return undefined;
     if (core.host.caller?.ask) return askCaller(core.host.caller.ask, id, questions, ctx);
     const outcome = await ask(questions, { signal: ctx.signal });
     if (outcome.status === "answered") return outcome.answer;
@@ -48,7 +51,9 @@ export function createTool(core: Core, ask: Ask, supplied: Supplied): Tool<typeo
     access: () => [],
     ...renderers,
     async execute(id, input, _signal, _onUpdate, ctx) {
-      const result = await answer(id, input.questions.map(withoutOwnAnswerOptions), ctx);
+      const questions = input.questions.map(withoutOwnAnswerOptions);
+      const result = await answer(id, questions, ctx);
+      if (!result) return parkedResult(questions);
       const text = await modelText(core, result);
       if (result.status !== "cancelled") return textResult(text, result);
       ctx.abort();

@@ -1,9 +1,10 @@
-import type { Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { isObject } from "#core/json";
 import { plainLine, plainText } from "#core/safe-text";
 import { textOf } from "#core/tool";
-import { asResult } from "./history.ts";
+import { asResult, RESULT_ENTRY } from "./history.ts";
+import { asParked } from "./park.ts";
 import { type Question, toQuestion } from "./questions.ts";
 import { type Answer, isAnswered, type Result } from "./result.ts";
 import { STRINGS } from "./strings.ts";
@@ -20,14 +21,23 @@ export const renderers: ToolRenderers = {
       0,
     );
   },
-  renderResult({ content, details }, { expanded }, theme, { args }) {
+  renderResult({ content, details }, { expanded }, theme, { args, isError }) {
+    if (asParked(details)) return new Text(theme.fg("muted", STRINGS.parked), 0, 0);
     const result = asResult(details);
     const lines = result
       ? resultLines(result, expanded ? questionsIn(args) : undefined, theme)
-      : [theme.fg("error", plainText(textOf(content)))];
+      : [theme.fg(isError ? "error" : "muted", plainText(textOf(content)))];
     return new Text(lines.join("\n"), 0, 0);
   },
 };
+
+/** A parked call's row is drawn from its stand-in result, so its answers get a row of their own. */
+export function showLateAnswers(pi: ExtensionAPI): void {
+  pi.registerEntryRenderer(RESULT_ENTRY, ({ data }, _options, theme) => {
+    const result = isObject(data) && data.wasParked === true ? asResult(data) : undefined;
+    return result && new Text(resultLines(result, undefined, theme).join("\n"), 2, 0);
+  });
+}
 
 /** The input is as the model sent it, and may still be streaming in. */
 function questionsIn(input: unknown): Question[] {

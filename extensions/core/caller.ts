@@ -4,10 +4,21 @@ import type { JsonObject } from "./json.ts";
 import type { ToolCall } from "./pipeline.ts";
 import type { Plugins } from "./plugin.ts";
 
+/** A question of `ask_user_question`, as far as a caller reads it. */
+export interface Question {
+  readonly question: string;
+  readonly header: string;
+  readonly multiSelect?: boolean;
+  readonly allowSkip?: boolean;
+  readonly options: readonly { readonly label: string; readonly description?: string }[];
+}
+
 /** Why a turn did not finish. Each cause has its own `subtype` and `terminal_reason` in the result. */
 export interface Failure {
-  readonly cause: "provider" | "interrupted" | "max-turns" | "budget" | "structured-output" | "other";
+  readonly cause: "provider" | "interrupted" | "max-turns" | "budget" | "structured-output" | "question" | "other";
   readonly message: string;
+  /** With the cause `question`: those that wait. */
+  readonly questions?: readonly Question[];
 }
 
 /** An approval or a questionnaire. Names and inputs are ours; the caller translates them. */
@@ -52,6 +63,8 @@ export interface CallerControls {
   /** Throws, saying why, if that mode cannot be used. */
   setMode(mode: PermissionMode): void;
   skills(): readonly SkillCommand[];
+  /** The prompts of the servers that have connected so far. */
+  mcpPrompts(): readonly Omit<SkillCommand, "kind">[];
   readonly plugins: Plugins;
   readonly agents: {
     all(): { readonly definitions: readonly { readonly name: string; readonly description: string }[] };

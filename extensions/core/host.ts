@@ -47,6 +47,9 @@ export interface CliOptions {
   readonly maxBudgetUsd?: number;
   /** `--fallback-model`, split at its commas. */
   readonly fallbackModels?: readonly string[];
+  readonly onQuestion?: "park";
+  /** `onecode answer --answers`. They have been checked against the questions that wait. */
+  readonly answers?: JsonObject;
   /** `--worktree`: its name, or true for a random one. */
   readonly worktree?: string | true;
   /** `--model`, as given. */

@@ -1,11 +1,11 @@
-import type { McpServerStatus } from "#core/caller";
+import type { McpServerStatus, SkillCommand } from "#core/caller";
 import type { Core } from "#core/core";
 import type { ToolCall } from "#core/pipeline";
 import { installCommand } from "./command.ts";
 import type { Source } from "./config/sources.ts";
 import { qualifiedName } from "./names.ts";
 import { createNews } from "./news.ts";
-import { installPrompts } from "./prompts.ts";
+import { installPrompts, promptCommands } from "./prompts.ts";
 import { addResourceTools } from "./resources.ts";
 import type { Server, ServerState } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -23,6 +23,7 @@ export interface McpNeeds {
 export interface Mcp {
   /** A pipeline step that holds a search until the servers which it may reach have connected. */
   awaitServers(call: ToolCall): Promise<void>;
+  prompts(): Omit<SkillCommand, "kind">[];
   statuses(): McpServerStatus[];
 }
 
@@ -67,6 +68,7 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
 
   return {
     awaitServers: waiting.before,
+    prompts: () => promptCommands(servers),
     statuses: () =>
       servers.all().map((server) => ({
         name: server.config.name,

@@ -1,6 +1,7 @@
 /** A server's prompts, as slash commands. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ContentBlock, LlmContent } from "@earendil-works/pi-mcp";
+import type { SkillCommand } from "#core/caller";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { isOneShot } from "#core/host";
@@ -58,6 +59,17 @@ async function fetchPrompt(core: Core, servers: Servers, command: string, line: 
   throw new Error(`No connected MCP server has the prompt /${command}. See /mcp.`);
 }
 
+/** Every prompt on offer, as a command. */
+export function promptCommands(servers: Servers): Omit<SkillCommand, "kind">[] {
+  return servers.all().flatMap((server) =>
+    (server.offer()?.prompts ?? []).map((prompt) => ({
+      name: qualifiedName(server.config.name, prompt.name),
+      description: clip(prompt.description, MAX_DESCRIPTION_LENGTH),
+      argumentHint: usageOf(prompt),
+    })),
+  );
+}
+
 /** Returns the function that registers the prompts which have arrived since. */
 export function installPrompts(core: Core, servers: Servers): () => void {
   const { pi, host, family } = core;
@@ -85,19 +97,16 @@ export function installPrompts(core: Core, servers: Servers): () => void {
   return () => {
     if (isOneShot(host)) return;
     const before = registered.size;
-    for (const server of servers.all()) {
-      for (const prompt of server.offer()?.prompts ?? []) {
-        const command = qualifiedName(server.config.name, prompt.name);
-        if (registered.has(command)) continue;
-        registered.add(command);
-        pi.registerCommand(command, {
-          description: plainLine(`${usageOf(prompt)} ${clip(prompt.description, MAX_DESCRIPTION_LENGTH)}`),
-          async handler(line, ctx) {
-            const content = await attempt(command, line, ctx);
-            if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
-          },
-        });
-      }
+    for (const { name: command, description, argumentHint } of promptCommands(servers)) {
+      if (registered.has(command)) continue;
+      registered.add(command);
+      pi.registerCommand(command, {
+        description: plainLine(`${argumentHint} ${description}`),
+        async handler(line, ctx) {
+          const content = await attempt(command, line, ctx);
+          if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
+        },
+      });
     }
     // pi reads the commands for completion again only when a provider is added.
     if (registered.size > before) family.mainContext()?.ui.addAutocompleteProvider((provider) => provider);

@@ -36,10 +36,13 @@ export function installWaiting({ pi, host }: Core, servers: Servers, update: () 
   });
 
   // A script that is given only a server's tools would otherwise end its one turn with none.
-  pi.on("input", async () => {
+  async function waitForTools(): Promise<void> {
     if (!isOneShot(host) || servers.all().length === 0 || pi.getActiveTools().includes("tool_search")) return;
     await waitFor(named(connecting(), host.options.tools?.join() ?? ""), undefined);
-  });
+  }
+  pi.on("input", waitForTools);
+  // `onecode answer` starts its turn with no prompt.
+  if (host.options.answers) pi.on("before_agent_start", waitForTools);
 
   return {
     async before({ name, tool, input, ctx }) {

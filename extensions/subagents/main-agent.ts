@@ -24,7 +24,7 @@ export function installMainAgent(core: Core, tree: AgentTree, modes: Modes): () 
     } catch (error) {
       if (ctx.mode === "tui") throw error;
       family.warn(`--agent: ${errorMessage(error)}`);
-      return process.exit(1);
+      return process.exit(2); // A wrong command line.
     }
   }
 

@@ -26,12 +26,13 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
 
   function conclude(piStatus: number): number {
     const turn = turns.current();
+    if (piStatus === EXIT.usage) forced ??= piStatus;
     if (forced === EXIT.usage || forced === EXIT.SIGPIPE) {
       for (const message of held) process.stderr.write(`${message}\n`);
       return forced;
     }
     const isOpen = turn.state !== "waiting" || turn.failure !== undefined;
-    const isExplained = !isOpen && output.status() === EXIT.failed;
+    const isExplained = !isOpen && output.hasStopped();
     if (isStalled || turn.state === "running") {
       output.failToStart("The run stopped before the turn had finished, waiting for something that cannot happen.");
     } else if ((piStatus !== 0 && !isExplained && !forced) || held.length > 0) {

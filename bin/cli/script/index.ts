@@ -4,7 +4,6 @@ import { claudeToolNames, toClaudeInput } from "#core/claude-names";
 import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import type { Arguments } from "../arguments.ts";
-import { EXIT } from "../exit.ts";
 import { runPi } from "../pi.ts";
 import { createApprovals } from "./approvals.ts";
 import { startConversation } from "./conversation.ts";
@@ -13,6 +12,7 @@ import { createOutput } from "./output.ts";
 import { divertStdout } from "./stdio.ts";
 import { installStream, streamMessages } from "./stream.ts";
 import { installStructuredOutput, parseSchema } from "./structured-output.ts";
+import { streamTask } from "./tasks.ts";
 import { createTurns } from "./turns.ts";
 
 /** Runs `-p` or `--mode json` and exits. pi runs the session; the output and the exit status are onecode's. */
@@ -42,7 +42,9 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
       output.emit({ type: "system", subtype: "permission_denied", ...call, message });
     },
     attachChild(core, toolCallId) {
-      if (streamsOut || args.verbose) streamMessages(core, { emit: output.emit, includePartial: false }, toolCallId);
+      if (!streamsOut && !args.verbose) return;
+      streamTask(core, output.emit, toolCallId);
+      streamMessages(core, { emit: output.emit, includePartial: false }, toolCallId);
     },
     attach(core, controls) {
       turns.follow(core);
@@ -52,10 +54,8 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
       }
       if (streamsOut) core.pi.on("agent_settled", output.report);
       if (converse) return converse(core, controls);
-      // Of several prompts on the command line, none runs after one has failed.
-      core.pi.on("input", () =>
-        turns.current().failure || output.status() === EXIT.failed ? { action: "handled" } : undefined,
-      );
+      // Of several prompts on the command line, none runs after one has failed or parked.
+      core.pi.on("input", () => (turns.current().failure || output.hasStopped() ? { action: "handled" } : undefined));
     },
   };
 

@@ -1,9 +1,10 @@
+import type { Readable } from "node:stream";
 import type { ImageContent } from "@earendil-works/pi-ai";
 import { isObject, type JsonObject } from "#core/json";
 import type { Prompt } from "./pi-rpc.ts";
 
 /** The lines of a stream. Only a newline ends one: readline would also split JSON at U+2028. */
-export async function* linesOf(stream: NodeJS.ReadStream): AsyncGenerator<string> {
+export async function* linesOf(stream: Readable): AsyncGenerator<string> {
   let partial = "";
   for await (const chunk of stream.setEncoding("utf8")) {
     const [first, ...rest] = String(chunk).split("\n");

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
+import type { Question } from "#core/caller";
 import type { JsonObject } from "#core/json";
 import { plainText } from "#core/safe-text";
+import { textOf } from "#core/tool";
 import type { Arguments } from "../arguments.ts";
 import { EXIT, warn } from "../exit.ts";
+import { describeQuestions, howToAnswer } from "./questions.ts";
 import { answerOf, resultMessage } from "./result.ts";
 import { realStdout } from "./stdio.ts";
 import type { Emit } from "./stream.ts";
-import type { Turns } from "./turns.ts";
+import type { Turn, Turns } from "./turns.ts";
 
 /** stdout in the format that was asked for. */
 export interface Output {
@@ -21,6 +24,8 @@ export interface Output {
   nextResult(): Promise<void>;
   /** The exit status that the results so far amount to, or undefined before the first. */
   status(): number | undefined;
+  /** Whether the latest result is that of a turn that did not finish. */
+  hasStopped(): boolean;
   flush(): Promise<void>;
 }
 
@@ -53,16 +58,18 @@ export function createOutput(args: Arguments, turns: Turns): Output {
   function report(): void {
     const { turn, spend } = turns.close();
     const { failure, denials } = turn;
+    const parked = failure?.questions && parkedText(turn, failure.questions, turns.sessionId() ?? "", args);
+    const answer = parked ?? answerOf(turn);
     wasDenied ||= denials.length > 0;
-    status = failure ? EXIT.failed : wasDenied && args.failOnDenial ? EXIT.denied : EXIT.done;
+    if (failure) status = parked ? EXIT.question : EXIT.failed;
+    else status = wasDenied && args.failOnDenial ? EXIT.denied : EXIT.done;
     if (format === "text") {
-      const answer = answerOf(turn);
       if (answer) stdout.write(`${process.stdout.isTTY ? plainText(answer) : answer}\n`);
     } else if (format !== "events") {
-      const result = stamp(resultMessage(turn, spend));
+      const result = stamp(resultMessage(turn, spend, answer));
       print(format === "json" && args.verbose ? [...kept, result] : result);
     }
-    if (failure) warn(failure.message);
+    if (failure && (!parked || format === "events")) warn(parked ?? failure.message);
     if (denials.length > 0 && args.failOnDenial) {
       const tools = [...new Set(denials.map(({ tool_name }) => tool_name))].join(", ");
       warn(`Denied in this run: ${tools}. See --allowedTools and --permission-mode.`);
@@ -89,8 +96,17 @@ export function createOutput(args: Arguments, turns: Turns): Output {
     },
     nextResult: () => next.promise,
     status: () => status,
+    hasStopped: () => status === EXIT.failed || status === EXIT.question,
     flush: stdout.flush,
   };
+}
+
+/** What the model said as it asked, its questions, and the commands that answer them. */
+function parkedText({ last }: Turn, questions: readonly Question[], sessionId: string, args: Arguments): string {
+  const said = textOf(last?.content ?? []).trim();
+  return [said, describeQuestions(questions), howToAnswer(questions, sessionId, args.sessionDir)]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function unicodeEscape(character: string): string {

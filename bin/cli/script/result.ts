@@ -14,6 +14,7 @@ const ENDINGS: Readonly<Record<Failure["cause"] | "none", readonly [subtype: str
   "max-turns": ["error_max_turns", "max_turns"],
   budget: ["error_max_budget_usd", "budget_exhausted"],
   "structured-output": ["error_max_structured_output_retries", "structured_output_retry_exhausted"],
+  question: ["question", "question"],
   other: ["error_during_execution", "model_error"],
 };
 
@@ -24,15 +25,14 @@ export function answerOf({ structured, last, notes }: Turn): string {
   return last.stopReason === "stop" || last.stopReason === "length" ? textOf(last.content) : "";
 }
 
-export function resultMessage(turn: Turn, spend: Spend): JsonObject {
+export function resultMessage(turn: Turn, spend: Spend, answer: string): JsonObject {
   const { failure, last, status = 0, structured } = turn;
   const [subtype, terminalReason] = ENDINGS[failure?.cause ?? "none"];
   const byModel = [...Map.groupBy(spend.total, ({ model }) => model)];
   return {
     type: "result",
     subtype,
-    is_error: failure !== undefined,
-    ...(subtype === "success" ? { result: failure?.message ?? answerOf(turn) } : { errors: [failure?.message] }),
+    ...outcome(failure, answer),
     ...(structured !== undefined && { structured_output: structured }),
     num_turns: turn.replies,
     duration_ms: Math.round(performance.now() - turn.startedAt),
@@ -44,6 +44,15 @@ export function resultMessage(turn: Turn, spend: Spend): JsonObject {
     usage: claudeUsage(sum(spend.turn)),
     modelUsage: Object.fromEntries(byModel.map(([model, charges]) => [model, modelUsage(charges, spend)])),
     permission_denials: turn.denials,
+  };
+}
+
+function outcome(failure: Failure | undefined, answer: string): JsonObject {
+  if (!failure) return { is_error: false, result: answer };
+  if (failure.cause === "question") return { is_error: false, result: answer, questions: failure.questions };
+  return {
+    is_error: true,
+    ...(failure.cause === "provider" ? { result: failure.message } : { errors: [failure.message] }),
   };
 }
 

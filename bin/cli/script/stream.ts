@@ -114,5 +114,6 @@ export function slashCommands(pi: Core["pi"], controls: CallerControls): Omit<Sk
     ...controls
       .skills()
       .map(({ kind, name, ...rest }) => ({ name: taken.has(name) ? `skill:${name}` : name, ...rest })),
+    ...controls.mcpPrompts(),
   ];
 }

@@ -112,7 +112,8 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
     pi.on("message_end", ({ message }) => {
       if (message.role !== "assistant") return;
       turn.apiMs += performance.now() - askedAt;
-      turn.last = message;
+      // The empty reply that stopping leaves must not hide the one that asked.
+      if (turn.failure?.cause !== "question") turn.last = message;
       lastError = message.errorMessage && plainText(message.errorMessage);
       if (message.stopReason !== "error" && message.stopReason !== "aborted") turn.replies++;
     });

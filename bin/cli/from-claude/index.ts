@@ -1,0 +1,78 @@
+/** `--from-claude`: copies a Claude Code conversation into a new session. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import type { Host } from "#core/host";
+import { loadCatalog } from "#core/models";
+import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { displayPath, projectSlug } from "#core/paths";
+import { EXIT } from "../exit.ts";
+import { activeBranch } from "./branch.ts";
+import { describe, rowsOf, type Transcript, type TranscriptFile, transcriptFiles } from "./transcripts.ts";
+import { appendSteps } from "./translate.ts";
+
+const SOURCE_ENTRY = "onecode:from-claude";
+const MAX_PICKED_FROM = 100;
+const HANDOVER =
+  "The conversation so far took place in Claude Code, and goes on here. Use only the tools that you are offered now. Its background tasks, subagents and task list did not come along. Read a file again before you change it.";
+
+/** The transcript with that id, start of an id or name. Undefined if there is none. */
+export async function findTranscript(host: Host, wanted: string): Promise<Transcript | undefined> {
+  const files = transcriptFiles(host);
+  const exact = files.filter(({ id }) => id === wanted);
+  const byId = await described(exact.length > 0 ? exact : files.filter(({ id }) => id.startsWith(wanted)));
+  if (exact.length === 0 && byId.length > 1) {
+    throw new Error(
+      `${byId.length} Claude Code conversations have an id that starts with "${wanted}". Give more of it.`,
+    );
+  }
+  return byId[0] ?? (await described(files)).find(({ title }) => title === wanted);
+}
+
+/** The latest, or in a terminal the one that the user picks. Cancelling the picker exits. */
+export async function chooseTranscript(host: Host): Promise<Transcript> {
+  const transcripts = await described(transcriptFiles(host), host.options.mode === "tui" ? MAX_PICKED_FROM : 1);
+  const [latest] = transcripts;
+  if (!latest) {
+    const folder = displayPath(join(host.paths.claude, "projects", projectSlug(host.cwd)), host.cwd, host.paths.home);
+    throw new Error(`There is no Claude Code conversation in ${folder}. Run onecode where you ran Claude Code.`);
+  }
+  if (transcripts.length === 1) return latest;
+  const { pick } = await import("./picker.ts");
+  return (await pick(transcripts)) ?? process.exit(EXIT.done);
+}
+
+async function described(files: readonly TranscriptFile[], limit = files.length): Promise<Transcript[]> {
+  const transcripts: Transcript[] = [];
+  for (const file of files) {
+    const transcript = await describe(file);
+    if (transcript && transcripts.push(transcript) === limit) break;
+  }
+  return transcripts;
+}
+
+/** Returns the new session's file, in `folder` or else in pi's own. */
+export async function importTranscript(
+  host: Host,
+  transcript: Transcript,
+  folder: string | undefined,
+): Promise<string> {
+  const { id, path, title } = transcript;
+  const place = SessionManager.create(host.cwd, folder);
+  // Built in memory and written once: pi saves no session that holds only a summary.
+  const session = SessionManager.inMemory(host.cwd, { id: place.getSessionId() });
+  session.appendCustomEntry(SOURCE_ENTRY, { version: 1, sessionId: id, path });
+  session.appendSessionInfo(title);
+  appendSteps(session, await activeBranch(rowsOf(path)));
+  const details: NoticeDetails = { version: 1, topics: [], summaries: [`Continued from Claude Code: ${title}`] };
+  session.appendCustomMessageEntry(NOTICE, frameNotice(HANDOVER), true, details);
+  // pi would look for the model of the last reply.
+  const { defaultModel } = await loadCatalog(host);
+  if (defaultModel) session.appendModelChange(defaultModel.provider, defaultModel.id);
+
+  const file = place.getSessionFile() ?? "";
+  const lines = [session.getHeader(), ...session.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, lines.join(""), { flag: "wx", mode: 0o600 });
+  return file;
+}
