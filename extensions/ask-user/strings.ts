@@ -38,7 +38,7 @@ export const STRINGS = {
   stillWaiting: "The question still waits. /answer opens it again, and a message goes on without it.",
   answeredElsewhere:
     "That question no longer waits: another process has answered it, or the conversation has moved on.",
-  noModel: 'The model has no credentials, so the question still waits. Set a key, or run "onecode auth login".',
+  noCredentials: 'The model has no credentials, so the question still waits. Set a key, or run "onecode auth login".',
   parked: "Saved for a later answer",
   needsUi: "needs the terminal interface or an RPC host.",
   answerCommand: "Answer the questions in the last reply, in a questionnaire",

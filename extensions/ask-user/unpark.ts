@@ -40,7 +40,7 @@ export async function unpark(core: Core, ctx: ExtensionContext, ask: Ask): Promi
   const given = answers && resultsFor(calls, answers);
   if (given && !given.ok) throw new Error(given.problem);
   if (given && !(ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model))) {
-    return core.host.caller?.fail({ cause: "provider", message: STRINGS.noModel });
+    return core.host.caller?.fail({ cause: "provider", message: STRINGS.noCredentials });
   }
 
   for (const call of calls) {

@@ -44,7 +44,7 @@ test.for(Object.entries(MODELS))(
       expect.stringContaining("ran-after"),
     ]);
     expect(t.model.last.raw).not.toContain("no answer has come");
-    expect(t.model.last.messages.at(-1)).toMatchObject({
+    expect(t.model.last.messages.findLast(({ role }) => role !== "system")).toMatchObject({
       text: "",
       results: expect.arrayContaining([expect.anything()]),
     });

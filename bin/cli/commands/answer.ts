@@ -23,11 +23,12 @@ export const define: Define = (command, context) => {
     .option("--answers <json|@file>", "From header or question text to a label, a list of labels or free text")
     .action(async (wanted: string | undefined, options: { answers?: string }) => {
       const host = context.host();
+      const flags: Arguments = host.options;
       const answers = options.answers === undefined ? undefined : parseAnswers(options.answers);
       if (answers && wanted === undefined)
         throw usageError('--answers needs a session id. "onecode answer" lists them.');
-      const sessions = await SessionManager.list(host.cwd, sessionFolder(host, host.options));
-      if (wanted === undefined) return list(sessions, host.options);
+      const sessions = await SessionManager.list(host.cwd, sessionFolder(host, flags));
+      if (wanted === undefined) return list(sessions, flags);
       const session = matchSession(sessions, wanted);
       if (!session) {
         throw new Error(
