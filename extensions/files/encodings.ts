@@ -92,6 +92,17 @@ const UNKNOWN: Encoding = {
   encode: (text) => (/[\x80-\uffff]/.test(text) ? undefined : Buffer.from(text)),
 };
 
+/** A character of GBK, Big5 or their relatives. Its second byte may be that of an ASCII character. */
+const BYTE_PAIR = /[\x81-\xfe][0-9@-~\x80-\xfe]/g;
+
+/** Which of them it is cannot be told, but where its characters end can, and so no edit matches half of one. */
+const DOUBLE_BYTE: Encoding = {
+  ...UNKNOWN,
+  name: "a double-byte encoding such as GBK or Big5, of which only ASCII can be shown and written",
+  decode: (bytes) => bytes.toString("latin1").replace(BYTE_PAIR, UNDECODED),
+  byteLength: (decoded) => decoded.length + count(decoded, /\udc80/gu),
+};
+
 /** The encoding of a file and the length of its BOM. Undefined for a binary file. */
 export function detectEncoding(bytes: Buffer): { encoding: Encoding; bom: number } | undefined {
   const head = bytes.toString("latin1", 0, SNIFF_BYTES);
@@ -130,8 +141,14 @@ function guessEncoding(bytes: Buffer): Encoding {
   }
   if (valid >= invalid) return DAMAGED_UTF8;
   if (/[\x81-\x9f].[\x81-\x9f]/.test(raw) && isJapanese(bytes)) return SHIFT_JIS;
+  if (isDoubleByte(raw)) return DOUBLE_BYTE;
   // Western text has its accents one or two at a time; other scripts come in runs.
   return count(raw, /[\x80-\xff]{3,}/g) * 2 < count(raw, /[\x80-\xff]/g) ? WINDOWS_1252 : UNKNOWN;
+}
+
+/** Every byte above ASCII is part of a pair, and they come closer together than the accents of a Western word do. */
+function isDoubleByte(raw: string): boolean {
+  return /[\x80-\xff]{3}|(?:[\x80-\xff][@-~]){3}/.test(raw) && !/[\x80-\xff]/.test(raw.replace(BYTE_PAIR, ""));
 }
 
 function isJapanese(bytes: Buffer): boolean {

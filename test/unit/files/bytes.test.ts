@@ -16,6 +16,8 @@ const le = (text: string) => Buffer.from(text, "utf16le");
 const be = (text: string) => le(text).swap16();
 const latin = (text: string) => Buffer.from(text, "latin1");
 const JAPANESE = hex("93fa967b8cea");
+/** 許功蓋中文 in Big5. The second byte of each of the first three is that of a backslash. */
+const BIG5 = hex("b35ca55cbb5ca4a4a4e5");
 
 function edited(bytes: Buffer, oldText: string, newText: string) {
   const document = toDocument(bytes);
@@ -29,6 +31,7 @@ test.each([
   ["UTF-16LE", hex("fffe"), le, ["😀", "\ud800", "日"].map(le)],
   ["UTF-16BE", hex("feff"), be, ["😀", "\udc00", "日"].map(be)],
   ["Shift-JIS", JAPANESE, utf8, [hex("955c"), hex("b1"), JAPANESE]],
+  ["Big5", BIG5, utf8, [hex("b35c"), hex("a4a4"), hex("81308130")]],
   ["any bytes", utf8("text"), utf8, ["e9", "92", "c3a9", "80", "cff0e8"].map(hex)],
 ])("no byte outside an edit changes in %s", async (_name, start, encode, exotic) => {
   const pieces = fc.constantFrom(...exotic, ...["a", "\t", "\n", "\r\n", "\r"].map((text) => encode(text)));
@@ -49,6 +52,9 @@ test.each([
   ["trailing spaces", utf8("a  \nb  \n"), "a\nb", "c", utf8("c  \n")],
   ["Latin-1", latin("café\n"), "café", "thé €", latin("thé \x80\n")],
   ["Shift-JIS", JAPANESE, "本", "表", hex("93fa955c8cea")],
+  ["Shift-JIS and a backslash", hex("93fa967b955c5c"), "\\", "/", hex("93fa967b955c2f")],
+  ["Big5 and a backslash", Buffer.concat([BIG5, utf8("\\n")]), "\\", "/", Buffer.concat([BIG5, utf8("/n")])],
+  ["Latin-1 accents before letters", latin("élève, Größe"), "ève", "ire", latin("élire, Größe")],
   ["UTF-16 without a BOM", le("abc\r\n"), "b", "é\n", le("aé\r\nc\r\n")],
 ])("edits with %s", (_name, bytes, oldText, newText, expected) => {
   expect(edited(bytes, oldText, newText)).toEqual(expected);
@@ -56,7 +62,8 @@ test.each([
 
 test.each([
   [latin("café"), "caf", "→", "Latin-1"],
-  [hex("cff0e8e2e5f22061"), "a", "é", "unknown encoding"],
+  [hex("cce8f02061"), "a", "é", "unknown encoding"],
+  [hex("d6d0cec48140"), "@", "a", "not found"],
   [utf8("aaa"), "aa", "b", "occurs 2 times"],
   [utf8("if (a) {\n\tb\n}"), "if (a) {\n  b", "c", 'line 2, which is "\\tb"'],
   [utf8("a"), "a", "a", "nothing to change"],
