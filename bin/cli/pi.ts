@@ -3,6 +3,7 @@ import { type ExtensionAPI, type ExtensionContext, main } from "@earendil-works/
 import { errorMessage } from "#core/errors";
 import { type Host, isOneShot } from "#core/host";
 import { plainText } from "#core/safe-text";
+import { nameTaken } from "#core/tool";
 import { compose } from "../../extensions/index.ts";
 import { EXIT, warn } from "./exit.ts";
 
@@ -12,6 +13,9 @@ const PI_USAGE_ERROR =
 
 /** pi says this of every new `--session-id`, which is the flag's ordinary use. */
 const NEW_SESSION_ID = /^Warning: No project session found with id/;
+
+/** pi blames onecode, which loads last, when another extension has taken a tool's name. */
+const TOOL_CONFLICT = /Failed to load extension "<inline:onecode>": Tool "(.+)" conflicts with (.+)/;
 
 /** Points pi at onecode's folder. `host.env`, which commands get, is not affected. */
 export function preparePi(host: Host): void {
@@ -34,7 +38,7 @@ export async function runPi(
 
   const print = console.error;
   console.error = (...parts: unknown[]) => {
-    const message = plainText(format(...parts));
+    const message = plainText(format(...parts)).replace(TOOL_CONFLICT, (_, tool, path) => nameTaken(tool, path));
     const isUsage = !started && PI_USAGE_ERROR.test(message);
     sawUsageError ||= isUsage;
     if (!NEW_SESSION_ID.test(message) && onError(message, isUsage)) print("%s", message);

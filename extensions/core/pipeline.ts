@@ -10,7 +10,7 @@ import type { Core } from "./core.ts";
 import { errorMessage } from "./errors.ts";
 import { deepFreeze, type JsonObject } from "./json.ts";
 import { spillContent, spillIfLong } from "./spill.ts";
-import { type Access, type Tool, textResult } from "./tool.ts";
+import { type Access, nameTaken, type Tool, textResult } from "./tool.ts";
 
 /** A call as every step sees it: valid, normalized and frozen. */
 export interface ToolCall {
@@ -115,6 +115,8 @@ export function installPipeline(core: Core, steps: PipelineSteps): Perform {
     const notReady = core.session.notReady();
     if (notReady) return refuse(`No tool can run because ${notReady}.`);
     const { toolCallId: id, toolName: name } = event;
+    const extension = core.tools.takenBy(name);
+    if (extension) return refuse(`The call did not run. Tell the user: ${nameTaken(name, extension)}`);
     const asked = describe({ id, name, tool: core.tools.get(name), ctx }, { ...event.input });
     const rewrite = await steps.rewrite?.(asked);
     if (rewrite?.kind === "refuse") return rewrite.invalid ? rewrite : denied(asked, rewrite);

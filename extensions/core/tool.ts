@@ -38,12 +38,26 @@ export interface Tools {
   add<P extends TSchema, D>(tool: Tool<P, D>): void;
   /** Undefined for a tool that another extension registered. */
   get(name: string): Tool | undefined;
+  /** The extension whose tool pi would run in place of ours. pi objects only to one that registers as it loads. */
+  takenBy(name: string): string | undefined;
+}
+
+export function nameTaken(name: string, extension: string): string {
+  return (
+    `The pi extension ${extension} registers a tool named ${name}, which is one of onecode's own. ` +
+    'Rename that tool, or switch the extension off with "onecode config".'
+  );
 }
 
 export function createTools(pi: ExtensionAPI): Tools {
   const tools = new Map<string, Tool>();
   return {
     get: (name) => tools.get(name),
+    takenBy(name) {
+      const ours = tools.get(name);
+      const registered = ours && pi.getAllTools().find((tool) => tool.name === name);
+      return registered?.parameters === ours?.parameters ? undefined : registered?.sourceInfo.path;
+    },
     add<P extends TSchema, D>(tool: Tool<P, D>) {
       tools.set(tool.name, tool as unknown as Tool);
       pi.registerTool<P, D>({

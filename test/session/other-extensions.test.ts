@@ -24,6 +24,11 @@ test("a tool that takes one of our names does not inherit its standing with the 
     script: [call("read", { path: "a.txt" }), say("Done.")],
   });
   const { code, stderr } = await t.print("Go", { args: ["-e", "../read.js"] });
-  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('Tool "read" conflicts') });
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/read\.js .* named read.*Rename/) });
+
+  const late = extension("read").replace("pi.registerTool(", 'pi.on("session_start", () => pi.registerTool(');
+  t.write({ "../read.js": late.replace(/;$/, ");") });
+  await t.print("Go", { args: ["-e", "../read.js"] });
+  expect(t.model.last.results).toMatchObject([{ isError: true, text: expect.stringContaining("read.js") }]);
   expect(t.exists("ran")).toBe(false);
 });
