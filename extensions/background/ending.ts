@@ -1,4 +1,5 @@
 import type { Core } from "#core/core";
+import type { Family } from "#core/family";
 import { automatedNotice, jobName, jobStatus } from "#core/job-text";
 import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
 import { choiceDialog } from "#ui/choice";
@@ -13,28 +14,30 @@ export function createHandover(): Handover {
   return { ended: [] };
 }
 
+/** Whether the running work may be stopped for what the user is about to do. Asks only if there is some. */
+export async function mayStopWork({ jobs, dialogs }: Family, action: "leave" | "reload"): Promise<boolean> {
+  const running = jobs.active();
+  if (running.length === 0 || !dialogs.available()) return true;
+  const lead = action === "leave" ? "Leaving this session stops:" : "Reloading stops:";
+  const outcome = await dialogs.ask(
+    choiceDialog({
+      kind: "question",
+      title: "Stop the running work?",
+      body: () => [lead, ...running.map((job) => `• ${jobName(job)} ${jobStatus(job)}`)].join("\n"),
+      choices: [
+        { value: true, label: `Stop it and ${action}` },
+        { value: false, label: "Keep it running" },
+      ],
+      initial: false,
+      cancel: { value: false, hint: "keep" },
+    }),
+  );
+  return outcome.status === "answered" && outcome.answer.value;
+}
+
 /** No job outlives its main session: asks before that costs running work, and says afterwards what it cost. */
 export function installEnding({ pi, family, session, notices }: Core, handover: Handover): void {
-  async function confirmLeaving(): Promise<{ cancel: boolean }> {
-    const running = family.jobs.active();
-    if (running.length === 0 || !family.dialogs.available()) return { cancel: false };
-    const outcome = await family.dialogs.ask(
-      choiceDialog({
-        kind: "question",
-        title: "Stop the running work?",
-        body: () =>
-          ["Leaving this session stops:", ...running.map((job) => `• ${jobName(job)} ${jobStatus(job)}`)].join("\n"),
-        choices: [
-          { value: true, label: "Stop it and leave" },
-          { value: false, label: "Stay in this session" },
-        ],
-        initial: false,
-        cancel: { value: false, hint: "stay" },
-      }),
-    );
-    return { cancel: outcome.status !== "answered" || !outcome.answer.value };
-  }
-
+  const confirmLeaving = async (): Promise<{ cancel: boolean }> => ({ cancel: !(await mayStopWork(family, "leave")) });
   pi.on("session_before_switch", confirmLeaving);
   pi.on("session_before_fork", confirmLeaving);
   pi.registerCommand("clear", {

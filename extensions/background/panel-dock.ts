@@ -1,6 +1,7 @@
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import type { JobPanel } from "./panel.ts";
+import { askBeforeReload } from "./reload.ts";
 
 const WIDGET = "onecode:jobs";
 
@@ -9,7 +10,8 @@ export interface Dock {
 }
 
 /** Puts the panel under the editor when the first job starts, so a session without jobs pays nothing for it. */
-export function createDock({ family }: Core): Dock {
+export function createDock(core: Core): Dock {
+  const { family } = core;
   let mounted: Promise<JobPanel | undefined> | undefined;
 
   async function mount(): Promise<JobPanel | undefined> {
@@ -19,6 +21,7 @@ export function createDock({ family }: Core): Dock {
     ui?.setWidget(
       WIDGET,
       (tui, theme) => {
+        askBeforeReload(core, ui, tui);
         panel = new JobPanel({ tui, theme, ui, family });
         return panel;
       },

@@ -40,7 +40,7 @@ test.each([
   if (columns === 80) await terminal.waitFor(/◇ shell-\w+ \(\.\/serve web\) stopped by the user/);
 });
 
-test("/clear and /new ask before stopping work, and the next session names what ended", async () => {
+test("/clear, /new and /reload ask before stopping work, and the next session names what ended", async () => {
   const script = [calls(background("./serve web"), background("./serve db")), say("Started."), say("Fresh.")];
   const t = await setup({ files, args: UNGATED, script });
   const terminal = await t.terminal();
@@ -68,6 +68,19 @@ test("/clear and /new ask before stopping work, and the next session names what 
   await terminal.waitFor("Fresh.");
   expect(t.model.last.text).toMatch(/^Hello.*These tasks were stopped.*serve web.*serve db/s);
   expect(terminal.screen()).not.toContain("● shell");
+
+  t.model.script(background("./serve api"), say("Restarted."));
+  terminal.submit("Again");
+  await terminal.waitFor(/Restarted\.\s+Worked for.*api is up/s);
+  terminal.submit("/relo");
+  await terminal.waitFor(/Reloading stops:.*serve api/s);
+  await terminal.press("escape");
+  await terminal.waitFor("↓ manage");
+  terminal.submit("/reload");
+  await terminal.waitFor("Reloading stops:");
+  expect(isAlive(Number(t.read("api.pid")))).toBe(true);
+  await terminal.press("1");
+  await terminal.waitFor(/Stopped by the reload:.*serve api/s);
 });
 
 test("a dialog keeps ↓, and one that arrives while the panel has the keys waits for them", async () => {
