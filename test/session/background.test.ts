@@ -177,13 +177,54 @@ test("monitor turns messages and lines into batched events", async () => {
   expect(t.model.last.news.length).toBeLessThan(1000);
 });
 
+test("a monitor that keeps flooding is stopped, with its command", async () => {
+  const flood = call("monitor", { command: "echo $$ > pids; while :; do seq 100; sleep 0.1; done", persistent: true });
+  const replies = Array.from({ length: 12 }, () => say("Seen."));
+  const t = await setup({ args: UNGATED, script: [load("monitor"), flood, ...replies] });
+  await t.rpc().prompt("Go");
+  await until(() => t.model.last.news.includes("too many events"));
+  expect(t.model.last.text.length).toBeLessThan(24_000);
+  expect((await pidsOf(t)).some(isAlive)).toBe(false);
+});
+
 test("monitor is gated like bash or a fetch", async () => {
-  const { url } = await webSocketServer();
-  const batch = calls(call("monitor", { command: "touch ran" }), call("monitor", { url }));
-  const t = await setup({ script: [load("monitor"), batch, say("Done.")] });
-  await t.print("Go");
-  expect(t.model.last.results.map(({ isError }) => isError)).toEqual([false, true, true]);
+  const server = await webSocketServer();
+  const { url } = server;
+  const inputs = [{ command: "touch ran" }, { url }, { url: url.replace("127.0.0.1", "localhost") }];
+  const script = [load("monitor"), calls(...inputs.map((input) => call("monitor", input))), say("Done.")];
+  const permissions = { allow: ["WebFetch(domain:127.0.0.1)"], deny: ["WebFetch(domain:localhost)"] };
+  const t = await setup({ script, settings: { permissions } });
+  await Promise.all([t.print("Go"), server.send("hello").then(server.close)]);
+  expect(t.model.last.results.slice(1)).toMatchObject([
+    { text: expect.stringContaining("needs the user's approval"), isError: true },
+    { text: expect.stringMatching(/closed with code 1000\nhello$/), isError: false },
+    { text: expect.stringContaining("WebFetch(domain:localhost)"), isError: true },
+  ]);
   expect(t.exists("ran")).toBe(false);
+});
+
+test("a subagent reads any task but stops only its own, and the rest end with it", async () => {
+  const agent = call("Agent", { description: "Tidy", prompt: "Tidy up", run_in_background: false });
+  const t = await setup({ files, args: UNGATED, script: [background("./gate main"), agent, say("Done.")] });
+  const parentsTask = () => ({ task_id: lastId(t.model.last) });
+  const child = t.model.route("Tidy up", [
+    load("task_output,task_stop"),
+    () => calls(call("task_output", parentsTask()), call("task_stop", parentsTask()), background("./gate own")),
+    (request) => calls(call("task_stop", { task_id: lastId(request) }), background("./stubborn")),
+    () => pidsOf(t).then(() => say("Tidied.")),
+  ]);
+  const rpc = t.rpc();
+  await rpc.prompt("Go");
+  await until(() => child.requests.length === 4);
+  expect(child.last.results.slice(1, 5)).toMatchObject([
+    { text: expect.stringContaining("(./gate main) running"), isError: false },
+    { text: expect.stringContaining("not one of your tasks"), isError: true },
+    { isError: false },
+    { text: expect.stringContaining("(./gate own) stopped"), isError: false },
+  ]);
+  await until(async () => !(await pidsOf(t)).some(isAlive));
+  await rpc.command("/background");
+  expect(rpc.notifications().at(-1)).toContain("(./gate main) running");
 });
 
 test("nothing is left running after an exit, a signal or kill -9", async () => {

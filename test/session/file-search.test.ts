@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { toClaudeResponse } from "../../extensions/core/claude-response.ts";
 import { call, calls, say, setup, UNGATED } from "../support/index.ts";
@@ -34,6 +34,33 @@ test("grep, find and ls take either product's arguments", async () => {
   });
   await t.print("Go");
   expect(t.model.last.results.slice(1).map(({ text }) => text)).toEqual(cases.map(([, , expected]) => expected));
+});
+
+test("grep, find and ls leave out what a Read rule denies, also behind a link", async () => {
+  const t = await setup({
+    settings: { permissions: { deny: ["Read(./.env)", "Read(./src/private/**)"] } },
+    files: { ".env": "key=1", "src/private/b.txt": "key=2", "src/a.txt": "key=3" },
+    script: [
+      call("tool_search", { query: "select:grep,find,ls" }),
+      calls(
+        call("grep", { pattern: "key" }),
+        call("grep", { pattern: "key", path: "link", output_mode: "count" }),
+        call("find", { pattern: "**/*" }),
+        call("ls", {}),
+        call("grep", { pattern: "key", path: ".env" }),
+      ),
+      say("Done."),
+    ],
+  });
+  symlinkSync("src", t.path("link"));
+  await t.print("Go");
+  expect(t.model.last.results.slice(1).map(({ text }) => text)).toEqual([
+    "src/a.txt:1:key=3",
+    "link/a.txt:1",
+    "src/a.txt",
+    "link@\nsrc/",
+    expect.stringContaining("Read(./.env)"),
+  ]);
 });
 
 test("a notebook is read as cells and changed under the file guards", async () => {

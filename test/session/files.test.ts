@@ -151,6 +151,21 @@ test("reports outside changes once, by content, and never through a swapped link
   expect(t.read("changed")).toBe("A\nB\n");
 });
 
+test("a file that changes or appears while the user is asked is not overwritten", async () => {
+  const script = [read("a.txt"), edit("a.txt", "one", "1"), write("b.txt", "the model's"), say("Done.")];
+  const t = await setup({ files: { "a.txt": "one" }, script });
+  const rpc = t.rpc();
+  const finished = rpc.prompt("Go");
+  for (const file of ["a.txt", "b.txt"]) {
+    const dialog = await rpc.dialog();
+    t.write({ [file]: "one of the user's" });
+    dialog.answer({ value: dialog.options[0] });
+  }
+  await finished;
+  expect(t.model.last.results.slice(1)).toMatchObject([failed("has changed since"), failed("has not been read")]);
+  expect([t.read("a.txt"), t.read("b.txt")]).toEqual(["one of the user's", "one of the user's"]);
+});
+
 test("a resumed session knows what it read, and what changed since", async () => {
   const t = await setup({
     args: UNGATED,

@@ -26,6 +26,15 @@ export async function stopProcess(kill: (signal: NodeJS.Signals) => void, exited
   clearTimeout(timer);
 }
 
+/** Never throws: vitest reads `events` to show why another assertion failed, and would report that throw instead. */
+function parseLine(line: string): Json {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return { type: "not JSON", line };
+  }
+}
+
 export type Child = ReturnType<typeof startProcess>;
 
 /** Starts a program on pipes, and leaves its stdin open. */
@@ -41,7 +50,7 @@ export function startProcess({ argv: [program = "", ...args], cwd, env }: Launch
   const gone = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
   const exited = new Promise<Finished>((resolve, reject) => {
     child.on("error", reject).on("close", (code, signal) => {
-      const get = () => output.stdout.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+      const get = () => output.stdout.split("\n").flatMap((line) => (line ? [parseLine(line)] : []));
       resolve(Object.defineProperty({ code, signal, ...output }, "events", { get }) as Finished);
     });
   });
