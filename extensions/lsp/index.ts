@@ -7,6 +7,7 @@ import { sourceText } from "./disk.ts";
 import type { LanguageServers } from "./pool.ts";
 import { listProblems } from "./problems.ts";
 import { followRounds } from "./rounds.ts";
+import { DIAGNOSTICS_ENTRY, renderDiagnostics } from "./row.ts";
 
 export interface LspOptions {
   readonly servers: LanguageServers;
@@ -47,6 +48,7 @@ export function installLsp(core: Core, { servers, isHidden }: LspOptions): Lsp {
 
   if (core.profile.kind === "main") {
     pi.on("session_shutdown", () => servers.reset());
+    pi.registerEntryRenderer(DIAGNOSTICS_ENTRY, renderDiagnostics);
     pi.registerCommand("lsp", {
       description: "Show language servers; restart, or trust one",
       handler: async (args, ctx) => (await import("./command.ts")).runCommand(args, family, servers, ctx),

@@ -7,8 +7,8 @@ import type { Checker } from "./checker.ts";
 import { sourceText } from "./disk.ts";
 import type { LanguageServers } from "./pool.ts";
 import { listProblems, type Problem } from "./problems.ts";
-
-const MAX_WAIT_MS = 2000;
+import { DIAGNOSTICS_ENTRY } from "./row.ts";
+import { DEFAULT_WAIT_SECONDS, LSP_WAIT } from "./settings.ts";
 
 /**
  * Follows each batch of tool calls, and attaches what its edits broke to its last result. Returns the step that must
@@ -19,7 +19,8 @@ export function followRounds(
   servers: LanguageServers,
   isHidden: (path: string) => boolean,
 ): (call: ToolCall) => void {
-  const { pi, session, host } = core;
+  const { pi, session, host, family } = core;
+  const isOnScreen = core.profile.kind === "main" && host.options.mode === "tui";
   const round = new Map<string, { checker: Checker; before: string | undefined }>();
   let news: { checker: Checker; problem: Problem }[] = [];
   let unansweredCalls = 0;
@@ -33,6 +34,7 @@ export function followRounds(
       problems.map(({ problem }) => problem),
       shown,
     );
+    if (isOnScreen) pi.appendEntry(DIAGNOSTICS_ENTRY, { version: 1, count: problems.length, list });
     return `<new-diagnostics>\n${list}\n</new-diagnostics>`;
   }
 
@@ -45,8 +47,9 @@ export function followRounds(
         report: (problems) => void news.push(...problems.map((problem) => ({ checker, problem }))),
       }),
     );
+    const seconds = family.settings.get(LSP_WAIT) ?? DEFAULT_WAIT_SECONDS;
     // The supervisor tells the user of a server that fails, and an interrupt only ends the wait.
-    const patience = sleep(MAX_WAIT_MS, undefined, { signal, ref: false }).catch(() => undefined);
+    const patience = sleep(seconds * 1000, undefined, { signal, ref: false }).catch(() => undefined);
     await Promise.race([Promise.allSettled(checks), patience]);
   }
 

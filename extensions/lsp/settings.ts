@@ -9,6 +9,18 @@ export const LSP_ENABLED = {
   }),
 } satisfies Setting;
 
+export const DEFAULT_WAIT_SECONDS = 2;
+
+export const LSP_WAIT = {
+  key: "lsp.waitSeconds",
+  schema: Type.Number({
+    description: "How long a turn waits for diagnostics after edits. Later ones come with a later request.",
+    default: DEFAULT_WAIT_SECONDS,
+    minimum: 0,
+    maximum: 120,
+  }),
+} satisfies Setting;
+
 /** The shape of an entry in a plugin's `.lsp.json`, with three fields of our own at the end. */
 export const SERVER_ENTRY = Type.Object({
   command: Type.Optional(Type.String({ minLength: 1 })),

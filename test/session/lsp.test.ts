@@ -84,11 +84,12 @@ test("pyright reports a dependant", async () => {
   expect(t.model.last.results[3]?.text).toMatch(/^shapes.py:2:12 error/);
 }, 120_000);
 
-function withToy(script: Step[], entry = {}) {
+/** Unless a test says otherwise, a turn waits for the server however busy the machine is. */
+function withToy(script: Step[], entry = {}, wait: object = { waitSeconds: 120 }) {
   const args = [join(REPOSITORY, "test/fixtures/language-server.cjs")];
   const toy = { command: process.execPath, args, extensionToLanguage: { ".toy": "toy" }, ...entry };
   const settings = {
-    lsp: { servers: { toy } },
+    lsp: { servers: { toy }, ...wait },
     permissions: { defaultMode: "acceptEdits", deny: ["Read(secret.toy)"] },
   };
   return setup({ env: ON, settings, files: { "a.toy": "BAD old\n", "go.mod": "" }, script: [load, ...script] });
@@ -129,16 +130,28 @@ test.each(["SLOW", "TWICE"])("a %s server does not hold the turn, and reports la
     t.model.script(wait);
     return read("go.mod");
   };
-  const t = await withToy([
+  const script = [
     write("b.toy", `${word} BAD\n`),
-    (request): Step => {
+    (request: ModelRequest): Step => {
       expect(reported(request)).toEqual([]);
       t.write({ go: "" });
       return wait;
     },
-  ]);
+  ];
+  const t = await withToy(script, {}, {});
   expect(await t.print("go")).toMatchObject({ stdout: "ok\n" });
   expect(reported(t.model.last)).toEqual([`b.toy:1:1 error: ${word} BAD`]);
+});
+
+test("the user sees what the model was told, also after a resume", async () => {
+  const t = await withToy([write("b.toy", "BAD 1\nBAD 2\nBAD 3\nBAD 4\n"), say("Finished.")]);
+  const folded = /Wrote 4 lines.*4 new diagnostics\s+b.toy:1:1 error: BAD 1.*BAD 3\s+… \+1 .*Finished/s;
+  const terminal = await t.terminal({ rows: 40 });
+  await terminal.submit("go");
+  await terminal.waitFor(folded);
+  await terminal.press("ctrl+o");
+  await terminal.waitFor("b.toy:4:1 error: BAD 4");
+  await (await t.terminal({ rows: 40, args: ["--continue"], ready: "Finished." })).waitFor(folded);
 });
 
 test("a subagent shares the server, and hears of its own edits", async () => {

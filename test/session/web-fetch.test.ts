@@ -1,5 +1,10 @@
-import { expect, test } from "vitest";
-import { call, calls, fail, hold, say, setup, UNGATED, until } from "../support/index.ts";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { call, calls, fail, hold, type Step, say, setup, UNGATED, until } from "../support/index.ts";
 import { startSite } from "../support/site.ts";
 
 const load = call("tool_search", { query: "select:WebFetch" });
@@ -98,14 +103,48 @@ test("one deadline covers a stalled site and a stalled reader", async () => {
     "/text": { type: "text/plain", body: "the page" },
   });
   const fetches = ["/stall", "/text"].map((path) => call("web_fetch", { url: site.url + path, prompt: "?" }));
-  const settings = { webFetch: { timeoutSeconds: 2 } };
-  const t = await setup({ args: UNGATED, settings, script: [load, calls(...fetches), say("ok")] });
-  t.model.route(READER, [hold()]);
+  const settings = { webFetch: { timeoutSeconds: 1 } };
+  const t = await setup({ args: UNGATED, settings, script: [load] });
+  const reader = t.model.route(READER, [hold()]);
+  // On a busy machine the download alone can use up the time.
+  const untilRead = (): Step => {
+    if (reader.requests.length > 0) return say("ok");
+    t.model.script(untilRead);
+    return calls(...fetches);
+  };
+  t.model.script(untilRead);
   await t.print("go");
-  expect(t.model.last.results.slice(1)).toMatchObject([
-    { isError: true, text: expect.stringContaining("timed out after 2 s") },
-    { isError: false, text: expect.stringMatching(/timed out after 2 s.*the page/s) },
+  expect(t.model.last.results.slice(-2)).toMatchObject([
+    { isError: true, text: expect.stringContaining("timed out after 1 s") },
+    { isError: false, text: expect.stringMatching(/timed out after 1 s.*the page/s) },
   ]);
+});
+
+test("https goes through the proxy's tunnel, where the certificate is still checked", async () => {
+  const t = await setup({ args: UNGATED });
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
+  execFileSync("openssl", request.split(" "), { cwd: t.project, stdio: "ignore" });
+  const site = createSecureServer({ key: t.read("key.pem"), cert: t.read("cert.pem") }, (_request, response) =>
+    response.setHeader("content-type", "text/plain").end("through the tunnel"),
+  );
+  const tunnels: unknown[] = [];
+  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+    tunnels.push([url, headers["proxy-authorization"]]);
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    site.emit("connection", socket);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const { port } = proxy.address() as AddressInfo;
+  const hosts = [`localhost:${port}`, `127.0.0.1:${port}`];
+  t.model.script(load, ...hosts.map((host) => call("web_fetch", { url: `https://${host}/` })), say("ok"));
+  const env = { HTTPS_PROXY: `http://me:pw@127.0.0.1:${port}`, NODE_EXTRA_CA_CERTS: t.path("cert.pem") };
+  await t.print("go", { env });
+  expect(t.model.last.results.slice(1)).toMatchObject([
+    { isError: false, text: expect.stringContaining("through the tunnel") },
+    { isError: true, text: expect.stringContaining("does not match certificate") },
+  ]);
+  expect(tunnels).toEqual(hosts.map((host) => [host, `Basic ${btoa("me:pw")}`]));
 });
 
 test("Esc ends a fetch", async () => {
