@@ -65,7 +65,7 @@ export function compose(host: Host): ExtensionFactory {
     const plugins = createPlugins(family);
     const mcpServers = createServers(family, [() => serversOf(plugins.enabled())]);
     const languageServers = createLanguageServers(family, plugins.enabled);
-    const skillCatalog = createSkillCatalog(family, plugins.enabled, () => mainPi.getCommands());
+    const skillCatalog = createSkillCatalog(family, plugins.enabled, mainPi);
     const checkpoints = createCheckpoints(family);
     const hookRegistry = createHookRegistry(family, plugins.enabled);
     const snapshots: Snapshots = new Map();
@@ -109,6 +109,7 @@ export function compose(host: Host): ExtensionFactory {
       installPlanMode(core, gate);
       const subagents = installSubagents(core, agents, {
         modes: gate,
+        attachHooks: (attached) => hooks.attach(attached),
         keepsTo: (call, rules) => keepsTo(call, rules, permissions.policy()),
         isDenied: permissions.withholds,
         showJobs: background.showJobs,
@@ -125,6 +126,7 @@ export function compose(host: Host): ExtensionFactory {
       const instructions = installInstructions(core, { isHidden: permissions.isHidden, snapshots });
       const hooks: Hooks = installHooks(core, {
         registry: hookRegistry,
+        attachable: () => [...skillCatalog.hooks(), ...agents.catalog.hooks()],
         cwd: shells.cwd,
         mode: () => permissions.policy().mode,
         matchesRule: permissions.matchesRule,
@@ -146,6 +148,7 @@ export function compose(host: Host): ExtensionFactory {
         perform: (...call) => perform(...call),
         runAgent: subagents.run,
         grant: gate.grant,
+        attachHooks: hooks.attach,
         findModel,
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });

@@ -9,6 +9,7 @@ import { permissionTrust } from "./permissions/settings.ts";
 import { pluginTrust } from "./plugins/settings.ts";
 import { skillTrust } from "./skills/discover.ts";
 import { STATUS_LINE } from "./status/settings.ts";
+import { agentTrust } from "./subagents/catalog.ts";
 
 /** Everything that a project's files can switch on, in the order of the trust dialog. The doctor reads it too. */
 export const TRUST_SOURCES: readonly TrustSource[] = [
@@ -19,6 +20,7 @@ export const TRUST_SOURCES: readonly TrustSource[] = [
   languageServerTrust,
   mcpTrust,
   skillTrust,
+  agentTrust,
   pluginTrust,
   piResources,
 ];

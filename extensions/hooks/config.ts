@@ -46,6 +46,8 @@ export interface Hook extends Omit<HookSource, "hooks"> {
   /** Nothing waits for it, so it cannot block. With `rewake`, its exit code 2 starts a turn. */
   readonly background?: "async" | "rewake";
   readonly statusMessage?: string;
+  /** In a skill or an agent: it is dropped once it has succeeded. */
+  readonly once?: boolean;
 }
 
 /** `ignored`: onecode has no such thing. `refused`: it is written wrongly. Neither runs. */
@@ -126,6 +128,7 @@ function readHandler(fields: JsonObject, place: Pick<Hook, "file" | "event" | "m
     timeoutMs: Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS),
     background: isOn(fields.asyncRewake) ? "rewake" : isOn(fields.async) ? "async" : undefined,
     statusMessage: textOrNothing(fields.statusMessage),
+    once: isOn(fields.once),
   };
 }
 

@@ -8,6 +8,7 @@ import type { ToolCall } from "#core/pipeline";
 import type { Env } from "#core/process";
 import { plainLine } from "#core/safe-text";
 import { spillIfLong } from "#core/spill";
+import type { Attachments } from "./attached.ts";
 import { describeAction, type Hook, type HookEvent, isToolEvent } from "./config.ts";
 import { showProgress } from "./progress.ts";
 import type { HookRegistry } from "./registry.ts";
@@ -44,8 +45,8 @@ export interface Dispatcher {
   select(event: HookEvent, subject?: string | ToolCall): Firing | undefined;
 }
 
-export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
-  const { forEvent } = needs.registry;
+export function createDispatcher(core: Core, needs: DispatchNeeds, attachments: Attachments): Dispatcher {
+  const forEvent = (event: HookEvent): Hook[] => [...needs.registry.forEvent(event), ...attachments.forEvent(event)];
   const trace = createTrace(core);
 
   return {
@@ -63,12 +64,19 @@ export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
       trace?.(
         `${event}${name && ` ${call ? claudeToolNames(name)[0] : name}`}: ${hooks.length} of ${all.length} match`,
       );
-      return hooks.length > 0 ? (occasion) => fire(core, needs, { event, hooks, trace }, occasion) : undefined;
+      const selection = { event, hooks, trace, succeeded: attachments.succeeded };
+      return hooks.length > 0 ? (occasion) => fire(core, needs, selection, occasion) : undefined;
     },
   };
 }
 
 type Trace = ((line: string) => void) | undefined;
+
+interface Selection extends Pick<Attachments, "succeeded"> {
+  readonly event: HookEvent;
+  readonly hooks: readonly Hook[];
+  readonly trace: Trace;
+}
 
 function createTrace({ host: { env }, family, profile }: Core): Trace {
   if (env.CC_HOOKS_DEBUG !== "1" && !env.ONECODE_DEBUG?.split(/[\s,]+/).includes("hooks")) return undefined;
@@ -78,7 +86,7 @@ function createTrace({ host: { env }, family, profile }: Core): Trace {
 async function fire(
   core: Core,
   needs: DispatchNeeds,
-  { event, hooks, trace }: { event: HookEvent; hooks: readonly Hook[]; trace: Trace },
+  { event, hooks, trace, succeeded }: Selection,
   occasion: Occasion,
 ): Promise<Reply[]> {
   const { family } = core;
@@ -108,6 +116,7 @@ async function fire(
     const took = `${Math.round(performance.now() - startedAt)} ms`;
     trace?.(`${event} \`${name}\` (${hook.file}), ${took}: ${shorten(JSON.stringify(ran), MAX_WARNING_LENGTH)}`);
     const reply = readReply(event, `\`${name}\``, ran);
+    if (ran.kind === "exited" && ran.code === 0 && !reply.block) succeeded(hook);
     if (reply.failure) family.warn(`The ${event} hook ${shorten(reply.failure, MAX_WARNING_LENGTH)} (${hook.file})`);
     const [block, context, message] = await Promise.all([reply.block, reply.context, reply.message].map(fitted));
     if (message) family.warn(`${event} hook: ${message}`);

@@ -1,34 +1,44 @@
+import type { AttachedHooks, AttachHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import { revealedText } from "#core/safe-text";
 import { showReport } from "#ui/report";
+import { createAttachments } from "./attached.ts";
 import { createDispatcher, type DispatchNeeds } from "./dispatch.ts";
-import { listHooks } from "./inventory.ts";
-import type { HookRegistry } from "./registry.ts";
+import { listAttached, listHooks } from "./inventory.ts";
 import { installSessionEvents } from "./session-events.ts";
 import { createToolEvents, type ToolEventNeeds, type ToolEvents } from "./tool-events.ts";
 import { installHalt, installPromptEvent, installStopEvents } from "./turn-events.ts";
 
-export type Hooks = ToolEvents;
+export interface HooksNeeds extends DispatchNeeds, ToolEventNeeds {
+  /** The hooks of every skill and agent, in use or not. */
+  attachable(): readonly AttachedHooks[];
+}
+
+export interface Hooks extends ToolEvents {
+  readonly attach: AttachHooks;
+}
 
 /** Install it after the trust dialog and the gate, and before any feature that rewrites the user's prompt. */
-export function installHooks(core: Core, needs: DispatchNeeds & ToolEventNeeds): Hooks {
+export function installHooks(core: Core, needs: HooksNeeds): Hooks {
   const { registry } = needs;
-  const dispatcher = createDispatcher(core, needs);
+  const attachments = createAttachments(core, registry);
+  const dispatcher = createDispatcher(core, needs, attachments);
   const started = installSessionEvents(core, dispatcher, registry);
   installStopEvents(core, dispatcher);
   if (core.profile.kind === "main") {
     installPromptEvent(core, dispatcher, { registry, started });
-    installCommand(core, registry);
+    installCommand(core, needs);
   }
-  return createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core) });
+  return { ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core) }), attach: attachments.attach };
 }
 
-function installCommand({ pi, host, family }: Core, registry: HookRegistry): void {
+function installCommand({ pi, host, family }: Core, { registry, attachable }: HooksNeeds): void {
   pi.registerCommand("hooks", {
     description: "List the hooks and their files",
-    handler(_args, ctx) {
-      const byFile = Map.groupBy(listHooks(family.settings, registry.plugins()), ({ file }) => file);
+    async handler(_args, ctx) {
+      const attached = await listAttached(family.settings, attachable(), family.isTrusted);
+      const byFile = Map.groupBy([...listHooks(family.settings, registry.plugins()), ...attached], ({ file }) => file);
       const blocks = [...byFile].map(([file, listed]) =>
         [
           displayPath(file, family.project().cwd, host.paths.home),

@@ -10,11 +10,14 @@ const CLOSING_MS = 1500;
 
 /** The hooks that a main session shares with its children. */
 export interface HookRegistry {
-  /** Those that may run, whatever their matchers. */
+  /** Those of settings and plugins that may run, whatever their matchers. */
   forEvent(event: HookEvent): readonly Hook[];
   /** Whether a `PreToolUse` hook singles out this tool. */
   intercepts(tool: string): boolean;
   readonly plugins: Plugins;
+  /** By file, the hooks of the skills that the main session has used. */
+  readonly fromSkills: Map<string, readonly Hook[]>;
+  warnOnce(message: string): void;
   /** Identifies the user's latest prompt, once there is one. */
   promptId?: string;
   /** Aborts when the main session has ended. */
@@ -73,6 +76,8 @@ export function createHookRegistry(family: Family, plugins: Plugins): HookRegist
   return {
     forEvent,
     plugins,
+    fromSkills: new Map(),
+    warnOnce,
     intercepts: (tool) => forEvent("PreToolUse").some(({ matcher }) => matcher.test(tool) && !matcher.test("bash")),
     signal: closing.signal,
     detach(work) {

@@ -1,10 +1,11 @@
-import type { SlashCommandInfo } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, SlashCommandInfo } from "@earendil-works/pi-coding-agent";
+import type { AttachedHooks } from "#core/config/attached-hooks";
 import type { Layer } from "#core/config/layers";
 import type { Family } from "#core/family";
 import type { Plugins } from "#core/plugin";
 import { type Discovered, discover, type Place, trustItemOf } from "./discover.ts";
 import { readStates, type State } from "./settings.ts";
-import { aliasOf, allowedTools, type Skill } from "./skill.ts";
+import { aliasOf, allowedTools, hooksOf, type Skill } from "./skill.ts";
 
 export type Invoker = "user" | "model";
 
@@ -20,16 +21,18 @@ export interface Catalog {
   obstacle(skill: Skill, by: Invoker): string | undefined;
   /** The `allowed-tools` that count. */
   grantsOf(skill: Skill): string[];
+  hooks(): AttachedHooks[];
 }
 
-export function createCatalog(family: Family, plugins: Plugins, piCommands: () => SlashCommandInfo[]): Catalog {
+/** Make it before any feature is installed: all of them are to see the files as they are at each prompt. */
+export function createCatalog(family: Family, plugins: Plugins, mainPi: ExtensionAPI): Catalog {
   let loaded: Discovered | undefined;
   let states: { layers: readonly Layer[]; byName: Map<string, State> } | undefined;
   const warned = new Set<string>();
 
   function all(): readonly Skill[] {
     if (loaded) return loaded.skills;
-    loaded = discover(family.host, family.project(), plugins(), piCommands().flatMap(piPlace));
+    loaded = discover(family.host, family.project(), plugins(), mainPi.getCommands().flatMap(piPlace));
     for (const { level, message, fix } of loaded.findings) {
       if (level !== "info" && !warned.has(message)) family.warn(`${message} ${fix}`);
       warned.add(message);
@@ -50,12 +53,16 @@ export function createCatalog(family: Family, plugins: Plugins, piCommands: () =
     );
   }
 
+  function refresh(): void {
+    loaded = undefined;
+  }
+  mainPi.on("input", refresh);
+
   return {
     all,
     stateOf,
-    refresh() {
-      loaded = undefined;
-    },
+    refresh,
+    hooks: () => all().flatMap((skill) => hooksOf(skill) ?? []),
     find(written) {
       const name = written.trim().toLowerCase().replace(/^\//, "");
       return named(name) ?? (name.startsWith("skill:") ? named(name.slice("skill:".length)) : undefined);

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { attachedTrustItem } from "#core/config/attached-hooks";
 import { parseMarkdown } from "#core/config/frontmatter";
 import { loadMarkdown } from "#core/config/markdown";
 import type { TrustItem, TrustSource } from "#core/config/trust";
@@ -10,7 +11,7 @@ import type { Project } from "#core/project";
 import codeReview from "./shipped/code-review.md";
 import securityReview from "./shipped/security-review.md";
 import simplify from "./shipped/simplify.md";
-import { allowedTools, type Skill, sourceOf, toName } from "./skill.ts";
+import { allowedTools, hooksOf, type Skill, sourceOf, toName } from "./skill.ts";
 
 export const AREA = "skills";
 const SHIPPED = { "code-review": codeReview, "security-review": securityReview, simplify };
@@ -57,7 +58,10 @@ export function trustItemOf(skill: Skill): TrustItem {
 export const skillTrust: TrustSource = ({ host, project }) => {
   if (host.options.noSkills) return [];
   const { skills } = readPlaces(ownPlaces(host, project).filter(({ origin }) => origin === "project"));
-  return skills.filter((skill) => allowedTools(skill).length > 0).map(trustItemOf);
+  return [
+    ...skills.filter((skill) => allowedTools(skill).length > 0).map(trustItemOf),
+    ...skills.flatMap((skill) => hooksOf(skill) ?? []).map(attachedTrustItem),
+  ];
 };
 
 /** A skill beats a command, and then the user's beats the project's. */

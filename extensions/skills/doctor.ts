@@ -1,21 +1,22 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Check, Finding } from "#core/finding";
+import type { AttachedHooks } from "#core/config/attached-hooks";
+import type { Check, CheckContext, Finding } from "#core/finding";
 import { displayPath, isInside } from "#core/paths";
 import { isUserOnly } from "./catalog.ts";
-import { AREA, discover } from "./discover.ts";
+import { AREA, type Discovered, discover } from "./discover.ts";
 import { readStates } from "./settings.ts";
-import { allowedTools, type Skill, sourceOf } from "./skill.ts";
+import { allowedTools, hooksOf, type Skill, sourceOf } from "./skill.ts";
 import { effortOf } from "./turn.ts";
 
 /** Keys that mean something to Claude Code and nothing here. */
-const IGNORED_KEYS = ["hooks", "disallowed-tools", "background", "shell"];
+const IGNORED_KEYS = ["disallowed-tools", "background", "shell"];
 const FLAG_KEYS = ["disable-model-invocation", "user-invocable"];
 
 /** Names every skill and command, with what was read from its frontmatter. Runs none of them. */
-export const checkSkills: Check = ({ host, project, settings, plugins = [] }) => {
-  const piFolder = { kind: "skill", origin: "pi", path: join(host.paths.agent, "skills") } as const;
-  const { skills, findings } = discover(host, project, plugins, [piFolder]);
+export const checkSkills: Check = (context) => {
+  const { host, project, settings } = context;
+  const { skills, findings } = discoverIn(context);
   const states = readStates(settings);
   const rows = skills.map((skill): [string, string] => {
     const file = skill.file ? displayPath(skill.file, project.cwd, host.paths.home) : "built in";
@@ -27,6 +28,14 @@ export const checkSkills: Check = ({ host, project, settings, plugins = [] }) =>
   const strays = [...folders].flatMap((folder) => strayEntries(folder, mentioned));
   return { section: "Skills and commands", rows, findings: [...findings, ...skills.flatMap(problemsOf), ...strays] };
 };
+
+export function skillHooks(context: CheckContext): AttachedHooks[] {
+  return discoverIn(context).skills.flatMap((skill) => hooksOf(skill) ?? []);
+}
+
+function discoverIn({ host, project, plugins = [] }: CheckContext): Discovered {
+  return discover(host, project, plugins, [{ kind: "skill", origin: "pi", path: join(host.paths.agent, "skills") }]);
+}
 
 function factsOf(skill: Skill): (string | false | undefined)[] {
   const { frontmatter } = skill;

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import type { AttachedHooks } from "#core/config/attached-hooks";
 import type { MarkdownDocument } from "#core/config/frontmatter";
 import type { Plugin } from "#core/plugin";
 import { plainLine } from "#core/safe-text";
@@ -41,6 +42,12 @@ export function descriptionOf({ frontmatter, body }: Skill): string {
 
 export function allowedTools({ frontmatter }: MarkdownDocument): string[] {
   return frontmatter.words("allowed-tools") ?? [];
+}
+
+export function hooksOf(skill: Skill): AttachedHooks | undefined {
+  const { frontmatter, origin, plugin } = skill;
+  const text = frontmatter.nested("hooks");
+  return text ? { owner: "skill", file: sourceOf(skill), text, shipped: origin === "project", plugin } : undefined;
 }
 
 export function sourceOf({ file, name }: Skill): string {

@@ -1,4 +1,4 @@
-import type { ExtensionContext, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, type InputEvent, type InputEventResult, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { plainText } from "#core/safe-text";
@@ -45,13 +45,13 @@ export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): void
       return { action: "transform", text: `${block}\n\n${echo}`, images: [...(event.images ?? []), ...invoked.images] };
     }
     const content = plainText(`An agent carried out ${echo}. Its report:\n\n${invoked.text}`);
+    beginConversation(ctx, typed);
     pi.sendMessage({ customType: REPORT, content, display: true, details: { version: 1 } }, { triggerTurn: false });
     if (host.caller) tell(ctx, invoked.text);
     return { action: "handled" };
   }
 
   pi.on("input", async (event, ctx) => {
-    catalog.refresh();
     // The model can have a prompt sent later, and that must not count as the user's choice of a skill.
     const [, name, args = ""] = (event.source !== "extension" && /^\/(\S+)(.*)$/s.exec(event.text)) || [];
     const skill = name ? catalog.find(name) : undefined;
@@ -67,4 +67,11 @@ export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): void
       return { action: "handled" };
     }
   });
+}
+
+/** pi saves no session until it holds a message of the user's or the model's, and a report must not be lost. */
+function beginConversation({ sessionManager }: ExtensionContext, typed: string): void {
+  const hasBegun = sessionManager.getEntries().some((entry) => entry.type === "message" && entry.message.role === "user");
+  if (hasBegun || !(sessionManager instanceof SessionManager)) return;
+  sessionManager.appendMessage({ role: "user", content: [{ type: "text", text: typed }], timestamp: Date.now() });
 }

@@ -3,7 +3,7 @@ import { type Tool, textResult } from "#core/tool";
 import type { Catalog } from "./catalog.ts";
 import type { Invoke } from "./invoke.ts";
 import { search } from "./listing.ts";
-import { descriptionOf, type Skill, sourceOf } from "./skill.ts";
+import { descriptionOf, hooksOf, type Skill, sourceOf } from "./skill.ts";
 
 const MAX_MATCHES = 10;
 
@@ -40,7 +40,7 @@ export function skillTool(catalog: Catalog, invoke: Invoke): Tool<typeof paramet
       const skill = name.startsWith("?") ? undefined : catalog.find(name);
       judged.set(name, skill);
       if (!skill) return [];
-      const widens = !catalog.obstacle(skill, "model") && catalog.grantsOf(skill).length > 0;
+      const widens = !catalog.obstacle(skill, "model") && (catalog.grantsOf(skill).length > 0 || hooksOf(skill));
       return [{ kind: "name", name }, ...(widens ? [{ kind: "opaque" } as const] : [])];
     },
     subject: ({ skill }) => skill,
@@ -48,9 +48,11 @@ export function skillTool(catalog: Catalog, invoke: Invoke): Tool<typeof paramet
       const skill = judged.get(name);
       if (!skill) return undefined;
       const rules = catalog.grantsOf(skill).join(", ");
+      const hooks = hooksOf(skill);
       const lines = [
         args && `Arguments: ${args}`,
         rules && `Allows for this turn: ${rules}`,
+        hooks && `Switches on these hooks:${hooks.text}`,
         `From ${sourceOf(skill)}`,
       ];
       return { format: "text", text: lines.filter(Boolean).join("\n") };

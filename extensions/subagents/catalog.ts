@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
+import { type AttachedHooks, attachedTrustItem } from "#core/config/attached-hooks";
 import { loadMarkdown } from "#core/config/markdown";
+import type { TrustSource } from "#core/config/trust";
 import { errorMessage } from "#core/errors";
 import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
@@ -8,7 +10,7 @@ import { followLinks } from "#core/paths";
 import { type Plugin, withPluginPaths } from "#core/plugin";
 import type { Project } from "#core/project";
 import { BUILT_IN } from "./built-in.ts";
-import { type Definition, definitionFromFile, definitionsFromJson } from "./definition.ts";
+import { agentHooks, type Definition, definitionFromFile, definitionsFromJson } from "./definition.ts";
 
 const AREA = "agents";
 
@@ -17,6 +19,8 @@ export interface AgentFolder {
   readonly path: string;
   /** Its agents are called `plugin:name`, and their prompts can use its variables. */
   readonly plugin?: Plugin;
+  /** Whether it comes with the project. */
+  readonly shipped?: boolean;
 }
 
 export function agentFolders(plugins: readonly Plugin[]): AgentFolder[] {
@@ -35,6 +39,7 @@ export interface Catalog {
   get(name: string): Definition;
   /** Adds definitions in the form of `--agents`. Throws if one is invalid. */
   define(agents: JsonObject): void;
+  hooks(): AttachedHooks[];
   /** The files are read again when they are next needed. */
   refresh(): void;
 }
@@ -62,6 +67,7 @@ export function createCatalog(host: Host, project: () => Project, plugins?: () =
   return {
     all,
     refresh,
+    hooks: () => hooksIn(all()),
     get(name) {
       if (!find(name)) refresh();
       const found = find(name);
@@ -76,17 +82,25 @@ export function createCatalog(host: Host, project: () => Project, plugins?: () =
   };
 }
 
+const hooksIn = ({ definitions }: Loaded): AttachedHooks[] => definitions.flatMap(({ hooks }) => hooks ?? []);
+
+export const agentTrust: TrustSource = ({ host, project }) => {
+  const folders = foldersOf(host, project).filter(({ shipped }) => shipped);
+  return hooksIn(load(folders, [])).map(attachedTrustItem);
+};
+
 /** The folder that wins comes first. */
 function foldersOf({ options, paths }: Host, { cwd, root }: Project): AgentFolder[] {
   const upToRoot = (folder: string): string[] =>
     folder === root || dirname(folder) === folder ? [folder] : [folder, ...upToRoot(dirname(folder))];
   const { settingSources = ["user", "project"] } = options;
+  const inProject = upToRoot(cwd).map((folder) => ({ path: join(folder, ".claude", "agents"), shipped: true }));
   const folders = [
-    ...(settingSources.includes("project") ? upToRoot(cwd).map((folder) => join(folder, ".claude", "agents")) : []),
-    ...(settingSources.includes("user") ? [join(paths.claude, "agents")] : []),
+    ...(settingSources.includes("project") ? inProject : []),
+    ...(settingSources.includes("user") ? [{ path: join(paths.claude, "agents") }] : []),
   ];
   // Started in the home, the project's folder is the user's.
-  return [...new Map(folders.map((path) => [followLinks(path), { path }])).values()];
+  return [...new Map(folders.map((folder) => [followLinks(folder.path), folder])).values()];
 }
 
 function load(folders: readonly AgentFolder[], given: readonly Definition[]): Loaded {
@@ -105,13 +119,16 @@ function load(folders: readonly AgentFolder[], given: readonly Definition[]): Lo
   }
 
   for (const definition of given) add(definition);
-  for (const { path, plugin } of folders) {
+  for (const { path, plugin, shipped = false } of folders) {
     const found = loadMarkdown(path, { area: AREA });
     findings.push(...found.findings);
     for (const resource of found.resources) {
       try {
         const body = plugin ? withPluginPaths(resource.body, plugin) : resource.body;
-        add(definitionFromFile({ ...resource, body }, plugin?.name));
+        const text = resource.frontmatter.nested("hooks");
+        if (text && plugin) report("info", `"hooks" in ${resource.file} is ignored.`, "A plugin's hooks go in hooks/hooks.json.");
+        const hooks = text && !plugin ? agentHooks(resource.file, text, shipped) : undefined;
+        add({ ...definitionFromFile({ ...resource, body }, plugin?.name), hooks });
       } catch (error) {
         report("warning", `${resource.file} is not used: ${errorMessage(error)}.`, "Add them, or move the file.");
       }

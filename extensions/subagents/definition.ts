@@ -1,5 +1,6 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { Type } from "typebox";
+import type { AttachedHooks } from "#core/config/attached-hooks";
 import type { Frontmatter } from "#core/config/frontmatter";
 import { parseJsonObject } from "#core/config/json-file";
 import type { MarkdownResource } from "#core/config/markdown";
@@ -29,13 +30,14 @@ export interface Definition {
   readonly permissionMode?: PermissionMode;
   readonly isolation?: "worktree";
   readonly skills?: readonly string[];
+  readonly hooks?: AttachedHooks;
   /** A sentence for each key that is not honoured. */
   readonly problems?: readonly string[];
 }
 
 type Fields = Pick<Frontmatter, "text" | "words">;
 
-const UNSUPPORTED_KEYS = ["hooks", "mcpServers", "memory"];
+const UNSUPPORTED_KEYS = ["mcpServers", "memory"];
 
 /** Throws if the file is not an agent at all. A plugin's agents get its name as a prefix. */
 export function definitionFromFile(resource: MarkdownResource, namespace?: string): Definition {
@@ -84,8 +86,13 @@ export function definitionsFromJson(agents: JsonObject): Definition[] {
     });
     if (options.problems?.length) throw new Error(`Agent "${name}": ${options.problems.join(" ")}`);
     const { description, prompt } = checked.value;
-    return { name: plainLine(name), description, source: "--agents", prompt: prompt || undefined, ...options };
+    const hooks = values.hooks ? agentHooks("--agents", JSON.stringify(values.hooks), false) : undefined;
+    return { name: plainLine(name), description, source: "--agents", prompt: prompt || undefined, hooks, ...options };
   });
+}
+
+export function agentHooks(file: string, text: string, shipped: boolean): AttachedHooks {
+  return { owner: "agent", file, text, shipped };
 }
 
 function readOptions(fields: Fields): Partial<Definition> {

@@ -1,4 +1,5 @@
 import type { RunAgent } from "#core/agent";
+import type { AttachHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
 import type { Guard } from "#core/pipeline";
 import { ANSWER_TOOL } from "./answer.ts";
@@ -19,6 +20,7 @@ const DELEGATING_TOOLS = ["Agent", "SendMessage", "list_agents", "workflow"];
 export interface SubagentsNeeds {
   readonly modes: Modes;
   readonly keepsTo: KeepsTo;
+  readonly attachHooks: AttachHooks;
   /** Whether a rule takes this tool from every session. */
   isDenied(tool: string): boolean;
   /** Gives the keys to the jobs panel. */
@@ -50,6 +52,10 @@ export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNe
     installCommands(core, tree, needs.showJobs);
     pi.on("input", () => tree.catalog.refresh());
   }
+  core.session.onStart(() => {
+    const hooks = definition()?.hooks;
+    return hooks && needs.attachHooks(hooks);
+  });
   const mainLacks = child ? missingFromMain(tree) : () => false;
 
   function isWithheld(tool: string): boolean {

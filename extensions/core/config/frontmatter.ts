@@ -12,8 +12,8 @@ export interface Frontmatter {
   list(key: string): string[] | undefined;
   /** `list`, also cut at spaces outside brackets: for tools, rules and argument names. */
   words(key: string): string[] | undefined;
-  /** A nested value, such as `hooks`. Loads the YAML library, and rejects if that one value is not YAML. */
-  data(key: string): Promise<unknown>;
+  /** All that follows the key's colon, with its indentation: for a nested value, such as `hooks`. */
+  nested(key: string): string | undefined;
 }
 
 export interface MarkdownDocument {
@@ -93,11 +93,7 @@ function reader(block: string): Frontmatter {
       const value = Number(text(key));
       return Number.isFinite(value) ? value : undefined;
     },
-    async data(key) {
-      if (raw(key) === undefined) return undefined;
-      const { parse } = await import("yaml");
-      return parse(`value: ${written(key)}`).value;
-    },
+    nested: (key) => (raw(key) === undefined ? undefined : written(key)?.trimEnd()),
   };
 }
 

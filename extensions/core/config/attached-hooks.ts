@@ -1,0 +1,20 @@
+import type { Plugin } from "#core/plugin";
+import type { TrustItem } from "./trust.ts";
+
+/** The `hooks` of a skill or an agent, which run only once that is in use. */
+export interface AttachedHooks {
+  readonly owner: "skill" | "agent";
+  readonly file: string;
+  /** As written, in YAML or JSON. It is parsed on first use, so that a start need not load a parser. */
+  readonly text: string;
+  /** Whether it comes with the project, and so needs trust. */
+  readonly shipped: boolean;
+  readonly plugin?: Plugin;
+}
+
+/** Switches them on for the session that asks. Never rejects: the user is told of any that cannot run. */
+export type AttachHooks = (hooks: AttachedHooks) => Promise<void>;
+
+export function attachedTrustItem({ file, text }: AttachedHooks): TrustItem {
+  return { kind: "hooks", file, content: text, lines: text.split("\n").filter((line) => line.trim()) };
+}
