@@ -1,11 +1,14 @@
-// `npm run release [folder]` packs a tarball that is already built, and prints its path. It publishes nothing.
+// `npm run release -- [--binary] [folder]` packs a tarball that is already built, with `--binary` also a standalone
+// executable, and prints their paths. It publishes nothing.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { ensureBundle } from "../bin/launcher/bundle.cjs";
 import manifest from "../package.json" with { type: "json" };
 import lock from "../package-lock.json" with { type: "json" };
+import { buildBinary } from "./binary/build.ts";
 import { root } from "./bundle/packages.mjs";
 
 const SHIPPED = ["bin/onecode.cjs", "bin/launcher", "docs", "LICENSE", "README.md"];
@@ -31,8 +34,10 @@ function thirdPartyNotices(): string {
     .join(`\n\n${"-".repeat(80)}\n\n`);
 }
 
-const destination = resolve(process.argv[2] ?? join(root, "release"));
-const stage = mkdtempSync(join(tmpdir(), "onecode-release-"));
+const { values, positionals } = parseArgs({ options: { binary: { type: "boolean" } }, allowPositionals: true });
+const destination = resolve(positionals[0] ?? join(root, "release"));
+const work = mkdtempSync(join(tmpdir(), "onecode-release-"));
+const stage = join(work, "package");
 try {
   for (const path of SHIPPED.filter((each) => existsSync(join(root, each)))) {
     cpSync(join(root, path), join(stage, path), { recursive: true });
@@ -44,6 +49,11 @@ try {
   mkdirSync(destination, { recursive: true });
   execFileSync("npm", ["pack", "--loglevel=error", "--pack-destination", destination], { cwd: stage });
   console.log(join(destination, `${manifest.name}-${manifest.version}.tgz`));
+  if (values.binary) {
+    const binary = join(destination, `${manifest.name}-${manifest.version}-${process.platform}-${process.arch}`);
+    buildBinary(stage, work, binary);
+    console.log(binary);
+  }
 } finally {
-  rmSync(stage, { recursive: true, force: true });
+  rmSync(work, { recursive: true, force: true });
 }

@@ -68,4 +68,4 @@ function fail(error) {
   process.exit(1);
 }
 
-module.exports = { launch, fail };
+module.exports = { launch, asksForVersion, fail };

@@ -180,7 +180,8 @@ function startReaper(): ChildProcess {
   });
   // Without the reaper programs still run, and still end when they are stopped.
   reaper.on("error", () => undefined).unref();
-  (reaper.stdin as Socket | null)?.on("error", () => undefined).unref();
+  // On Bun the pipe is no socket, and does not keep the process alive.
+  (reaper.stdin?.on("error", () => undefined) as Partial<Socket> | undefined)?.unref?.();
   return reaper;
 }
 

@@ -74,6 +74,8 @@ const BEHAVIOUR = [
     find: "async function walkDirectoryWithFd(baseDir, fdPath, query, maxResults, signal, maxDepth)",
     put: `import { walkWithRipgrep as walkDirectoryWithFd } from ${ours("file-completion")}; async function unused()`,
   },
+  // On Bun pi would look for its worker by a relative path, and so run a project's file of that name.
+  { file: pi("utils/image-resize.js"), find: 'typeof process.versions.bun === "string"', put: "false" },
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];
