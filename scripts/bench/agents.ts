@@ -1,18 +1,12 @@
-import { join } from "node:path";
 import { call, calls, say } from "../../test/support/model/steps.ts";
-import { createWorkspace, type Workspace } from "../../test/support/workspace.ts";
-import { root } from "../bundle/packages.mjs";
+import type { Workspace } from "../../test/support/workspace.ts";
+import { onecodeIn, type Usage, usageOf } from "./runner/programs.ts";
 import { median, type Scenario } from "./runner/scenario.ts";
 
 const AGENTS = 64;
 const WARM_UP_ROUNDS = 1;
 const ROUNDS = 3;
 const TASK = "Read the note";
-
-interface Usage {
-  readonly cpuMs: number;
-  readonly peakMb: number;
-}
 
 /** Each agent reports, after a tool call or at once. None is answered until all have asked, so all are in memory at once. */
 async function runAgents(workspace: Workspace, count: number, usesTool: boolean): Promise<Usage> {
@@ -31,7 +25,7 @@ async function runAgents(workspace: Workspace, count: number, usesTool: boolean)
   const reports = model.last.results.filter(({ text }) => text.startsWith("Read"));
   if (code !== 0 || stderr || reports.length !== count)
     throw new Error(`${reports.length} of ${count} agents reported. ${stderr}`);
-  return JSON.parse(workspace.read("~/usage.json"));
+  return usageOf(workspace);
 }
 
 /** What each agent after the first adds. */
@@ -46,9 +40,7 @@ async function perAgent(workspace: Workspace, usesTool: boolean): Promise<Usage>
 }
 
 export const measure: Scenario = async () => {
-  const probe = join(import.meta.dirname, "runner/usage-probe.cjs");
-  const workspace = await createWorkspace({
-    command: [process.execPath, "--require", probe, join(root, "bin/onecode.cjs")],
+  const workspace = await onecodeIn({
     files: { "note.txt": "A note.\n" },
     settings: { subagents: { maxConcurrent: AGENTS } },
   });
@@ -56,8 +48,8 @@ export const measure: Scenario = async () => {
     const [plain, reading] = [await perAgent(workspace, false), await perAgent(workspace, true)];
     return [
       { label: `CPU time per extra agent, at ${AGENTS}`, unit: "ms", value: plain.cpuMs, budget: { value: 15 } },
-      { label: "the same with a read and a second request", unit: "ms", value: reading.cpuMs },
-      { label: "memory per extra agent, with the read", unit: "MB", value: reading.peakMb, budget: { value: 1.5 } },
+      { label: "The same with a read and a second request", unit: "ms", value: reading.cpuMs, budget: { value: 15 } },
+      { label: "Memory per extra agent, with the read", unit: "MB", value: reading.peakMb, budget: { value: 1.5 } },
     ];
   } finally {
     await workspace.dispose();

@@ -1,4 +1,4 @@
-import { compareWithEmpty, type Run } from "./runner/compare.ts";
+import { compareWithEmpty, firstRequestMs } from "./runner/compare.ts";
 import type { Scenario } from "./runner/scenario.ts";
 
 const DESCRIPTION =
@@ -9,7 +9,6 @@ const BODY = "Follow the conventions of this part of the system, and check the r
 
 const times = <T>(count: number, make: (n: number) => T): T[] => Array.from({ length: count }, (_, n) => make(n));
 const markdown = (name: string): string => `---\nname: ${name}\ndescription: ${DESCRIPTION}\n---\n${BODY}`;
-const firstRequestMs = (run: Run): number => run.requestTimes[0] ?? Number.NaN;
 
 const definitions = Object.fromEntries([
   ...times(200, (n) => [`${n % 2 ? "~/" : ""}.claude/skills/skill-${n}/SKILL.md`, markdown(`skill-${n}`)]),
@@ -37,11 +36,11 @@ const RULES = {
 export const measure: Scenario = async () => {
   const measurements = [];
   for (const [kind, rules] of Object.entries(RULES)) {
-    const print = await compareWithEmpty({ rounds: 15, workspace: { files: { ...definitions, ...rules } } });
+    const print = await compareWithEmpty({ rounds: 9, workspace: { files: { ...definitions, ...rules } } });
     const label = `200 skills, 100 agents, 1,000 ${kind}`;
     measurements.push(
       {
-        label: `${label}: start, against an empty setup`,
+        label: `${label}: start, against none`,
         unit: "ms",
         ...print(firstRequestMs),
         budget: { ratio: 1.25 },

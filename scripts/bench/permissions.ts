@@ -48,7 +48,7 @@ export const measure: Scenario = async () => {
   };
   try {
     return Object.entries(requests).map(([what, request]) => ({
-      label: `deciding ${what} under 1,000 rules`,
+      label: `Deciding ${what} under 1,000 rules`,
       unit: "ms",
       value: medianMs(request, policy),
       budget: { value: 1 },

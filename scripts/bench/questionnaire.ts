@@ -54,7 +54,7 @@ export const measure: Scenario = async () => {
   });
   const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? Number.NaN;
   return [
-    { label: "questionnaire, key to lines (median)", unit: "ms", value: median(times), budget: { value: BUDGET_MS } },
-    { label: "questionnaire, key to lines (p95)", unit: "ms", value: slow, budget: { value: BUDGET_MS } },
+    { label: "Key to lines (median)", unit: "ms", value: median(times), budget: { value: BUDGET_MS } },
+    { label: "Key to lines (p95)", unit: "ms", value: slow, budget: { value: BUDGET_MS } },
   ];
 };

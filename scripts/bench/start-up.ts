@@ -1,18 +1,25 @@
-import { compareWithPi, type Run } from "./runner/compare.ts";
+import { compareWithPi, firstRequestMs } from "./runner/compare.ts";
+import { sampleFiles } from "./runner/programs.ts";
 import type { Scenario } from "./runner/scenario.ts";
 
-const firstRequestMs = (run: Run): number => run.requestTimes[0] ?? Number.NaN;
+const budget = { ratio: 0.8 };
 
 export const measure: Scenario = async () => {
-  const print = await compareWithPi({ rounds: 11 });
-  const terminal = await compareWithPi({ rounds: 5, inTerminal: true });
+  // In a repository onecode also takes a git snapshot for the first request, which pi does not.
+  const workspace = { files: sampleFiles(100), git: true };
+  const plain = await compareWithPi({ rounds: 7 });
+  const print = await compareWithPi({ rounds: 9, workspace });
+  const terminal = await compareWithPi({ rounds: 5, workspace, terminal: "argument" });
+  const typed = await compareWithPi({ rounds: 5, workspace, terminal: "typed" });
   return [
-    { label: "time to first request, -p", unit: "ms", ...print(firstRequestMs), budget: { ratio: 0.8 } },
-    { label: "time to first request, terminal", unit: "ms", ...terminal(firstRequestMs), budget: { ratio: 0.8 } },
-    { label: "CPU time of one turn, -p", unit: "ms", ...print((run) => run.cpuMs) },
+    { label: "To the first request, `-p`, in an empty folder", unit: "ms", ...plain(firstRequestMs), budget },
+    { label: "To the first request, `-p`, in a git repository", unit: "ms", ...print(firstRequestMs), budget },
+    { label: "To the first request, terminal, in a git repository", unit: "ms", ...terminal(firstRequestMs), budget },
+    { label: "Until the terminal takes input", unit: "ms", ...typed((run) => run.inputMs), budget },
+    { label: "CPU time of one turn, `-p`", unit: "ms", ...print((run) => run.cpuMs) },
     { label: "CPU time of one turn, terminal", unit: "ms", ...terminal((run) => run.cpuMs) },
-    { label: "peak memory, terminal", unit: "MB", ...terminal((run) => run.peakMb), budget: { value: 150 } },
+    { label: "Peak memory, terminal", unit: "MB", ...terminal((run) => run.peakMb), budget: { value: 150 } },
     // The terminal offers the most tools.
-    { label: "first request", unit: "KB", ...terminal((run) => run.firstRequestBytes / 1000), budget: { value: 20 } },
+    { label: "First request", unit: "KB", ...terminal((run) => run.firstRequestBytes / 1000), budget: { value: 20 } },
   ];
 };

@@ -1,15 +1,13 @@
 import { call } from "../../test/support/model/steps.ts";
-import { compareWithPi, type Run } from "./runner/compare.ts";
+import { compareWithPi, perCallMs } from "./runner/compare.ts";
+import { sampleFiles } from "./runner/programs.ts";
 import type { Scenario } from "./runner/scenario.ts";
 
 const CALLS = 20;
-const ROUNDS = 7;
+const ROUNDS = 5;
 
-const paths = Array.from({ length: CALLS }, (_, index) => `src/file-${index}.txt`);
-const files = Object.fromEntries(paths.map((path) => [path, `A line of ${path}.\n`.repeat(50)]));
-
-const perCallMs = ({ requestTimes }: Run): number =>
-  ((requestTimes[CALLS] ?? Number.NaN) - (requestTimes[0] ?? 0)) / CALLS;
+const files = sampleFiles(CALLS);
+const paths = Object.keys(files);
 
 export const measure: Scenario = async () => {
   const read = await compareWithPi({
@@ -23,9 +21,9 @@ export const measure: Scenario = async () => {
     workspace: { files, git: true, args: ["--dangerously-skip-permissions"] },
   });
   return [
-    { label: "time per read call", unit: "ms", ...read(perCallMs), budget: { ratio: 1.3 } },
-    { label: "time per bash call", unit: "ms", ...bash(perCallMs), budget: { ratio: 1.3 } },
+    { label: "Time per read call", unit: "ms", ...read(perCallMs), budget: { ratio: 1.3 } },
+    { label: "Time per bash call", unit: "ms", ...bash(perCallMs), budget: { ratio: 1.3 } },
     { label: `CPU time of a run with ${CALLS} reads`, unit: "ms", ...read((run) => run.cpuMs) },
-    { label: `peak memory after ${CALLS} reads`, unit: "MB", ...read((run) => run.peakMb), budget: { value: 150 } },
+    { label: `Peak memory after ${CALLS} reads`, unit: "MB", ...read((run) => run.peakMb), budget: { value: 150 } },
   ];
 };

@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import { call, say } from "../../test/support/model/steps.ts";
-import { createWorkspace } from "../../test/support/workspace.ts";
-import { root } from "../bundle/packages.mjs";
+import { onecodeIn, usageOf } from "./runner/programs.ts";
 import type { Scenario } from "./runner/scenario.ts";
 
 const AGENTS = 1000;
@@ -11,9 +9,7 @@ const reports = await pipeline(Array.from({ length: ${AGENTS} }, (_, n) => n), (
 return reports.filter(Boolean).length;`;
 
 export const measure: Scenario = async () => {
-  const probe = join(import.meta.dirname, "runner/usage-probe.cjs");
-  const t = await createWorkspace({
-    command: [process.execPath, "--require", probe, join(root, "bin/onecode.cjs")],
+  const t = await onecodeIn({
     files: { "a.txt": "A line.\n".repeat(50) },
     git: true,
     script: [say("Warm."), call("workflow", { script }), say("Finished.")],
@@ -26,9 +22,9 @@ export const measure: Scenario = async () => {
     const { stderr } = await t.print("Go");
     const report = t.model.last.results[0]?.text ?? stderr;
     if (!report.endsWith(`Result:\n${AGENTS}`)) throw new Error(`Not every agent finished: ${report}`);
-    const { cpuMs, peakMb } = JSON.parse(t.read("~/usage.json"));
+    const { cpuMs, peakMb } = usageOf(t);
     return [
-      { label: "peak memory of a 1,000-agent workflow", unit: "MB", value: peakMb, budget: { value: 400 } },
+      { label: "Peak memory of a 1,000-agent workflow", unit: "MB", value: peakMb, budget: { value: 400 } },
       { label: "CPU time per workflow agent, with one read", unit: "ms", value: cpuMs / AGENTS },
     ];
   } finally {

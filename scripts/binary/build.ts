@@ -49,7 +49,11 @@ function pack(release: string): PackedFile[] {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
     .filter((file) => !inExecutable.includes(file))
-    .map((file) => ({ path: relative(release, file), mode: statSync(file).mode, base64: readFileSync(file, "base64") }));
+    .map((file) => ({
+      path: relative(release, file),
+      mode: statSync(file).mode,
+      base64: readFileSync(file, "base64"),
+    }));
 }
 
 /** Each file keeps its own `require` and `__filename`, so it finds its neighbours as it does on Node. */

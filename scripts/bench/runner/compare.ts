@@ -1,29 +1,29 @@
-import { join } from "node:path";
 import { type Step, say } from "../../../test/support/model/steps.ts";
-import { createWorkspace, type Workspace, type WorkspaceOptions } from "../../../test/support/workspace.ts";
-import { piDir, root } from "../../bundle/packages.mjs";
+import type { Terminal } from "../../../test/support/terminal.ts";
+import type { Workspace, WorkspaceOptions } from "../../../test/support/workspace.ts";
+import { onecodeIn, piIn, type Usage, usageOf } from "./programs.ts";
 import { median } from "./scenario.ts";
 
 /** Both programs fill their code caches in these. */
 const WARM_UP_ROUNDS = 2;
-const PROMPT = "Go";
-const NODE = [process.execPath, "--require", join(import.meta.dirname, "usage-probe.cjs")];
-const ONECODE = [...NODE, join(root, "bin/onecode.cjs")];
+const PROMPT = "Go!";
+const SCREEN_LIMIT_MS = 45_000;
 
-export interface Run {
-  /** When each request reached the model, in milliseconds since the spawn. */
+/** Times are in milliseconds since the spawn. */
+export interface Run extends Usage {
+  /** When each request reached the model. */
   readonly requestTimes: readonly number[];
+  /** When the editor showed the prompt, if it was typed. */
+  readonly inputMs: number;
   readonly firstRequestBytes: number;
-  /** Of the agent's own process, over its whole life. */
-  readonly cpuMs: number;
-  readonly peakMb: number;
 }
 
 export interface Comparison {
   readonly rounds: number;
   /** What the model does before its final answer. */
   readonly steps?: readonly Step[];
-  readonly inTerminal?: boolean;
+  /** Runs in a terminal instead of with `-p`, and says how the prompt gets there. */
+  readonly terminal?: "argument" | "typed";
   /** For both programs, except `args`, which only onecode gets. */
   readonly workspace?: WorkspaceOptions;
 }
@@ -31,19 +31,19 @@ export interface Comparison {
 /** Reduces the runs of a comparison to the median of one figure, for onecode and for stock pi. */
 export type Medians = (figure: (run: Run) => number) => { value: number; baseline: number };
 
+export const firstRequestMs = (run: Pick<Run, "requestTimes">): number => run.requestTimes[0] ?? Number.NaN;
+
+export const perCallMs = ({ requestTimes }: Pick<Run, "requestTimes">): number =>
+  ((requestTimes.at(-1) ?? Number.NaN) - (requestTimes[0] ?? 0)) / (requestTimes.length - 1);
+
 /** Runs one session on onecode and on stock pi, in turns, so that a change in the machine's load hits both. */
 export async function compareWithPi(comparison: Comparison): Promise<Medians> {
-  const { workspace: options } = comparison;
-  const onecode = await createWorkspace({ ...options, command: ONECODE });
-  const pi = await createWorkspace({ ...options, args: [], command: [...NODE, join(piDir, "dist/bundle/cli.js")] });
-  pi.env.PI_CODING_AGENT_DIR = pi.path("~/.onecode/agent");
-  return alternate(onecode, pi, comparison);
+  return alternate(await onecodeIn(comparison.workspace), await piIn(comparison.workspace), comparison);
 }
 
 /** The same, with onecode in an empty workspace as the baseline. */
 export async function compareWithEmpty(comparison: Comparison): Promise<Medians> {
-  const full = await createWorkspace({ ...comparison.workspace, command: ONECODE });
-  return alternate(full, await createWorkspace({ command: ONECODE }), comparison);
+  return alternate(await onecodeIn(comparison.workspace), await onecodeIn(), comparison);
 }
 
 async function alternate(subject: Workspace, baseline: Workspace, comparison: Comparison): Promise<Medians> {
@@ -63,19 +63,29 @@ async function alternate(subject: Workspace, baseline: Workspace, comparison: Co
   });
 }
 
-async function runOnce(workspace: Workspace, { steps = [], inTerminal }: Comparison): Promise<Run> {
+async function runOnce(workspace: Workspace, { steps = [], terminal: how }: Comparison): Promise<Run> {
   const { model } = workspace;
   const first = model.requests.length;
   const requestTimes: number[] = [];
   const started = performance.now();
+  let inputMs = Number.NaN;
   for (const step of [...steps, say("Finished.")]) {
     model.script(() => {
       requestTimes.push(performance.now() - started);
       return step;
     });
   }
-  if (inTerminal) {
-    const terminal = await workspace.terminal({ args: [PROMPT], ready: "Finished." });
+  if (how) {
+    const terminal = await workspace.terminal({ args: how === "argument" ? [PROMPT] : [], ready: false });
+    if (how === "typed") {
+      // The editor is drawn earlier, but takes no prompt until pi has started the extensions and set the title.
+      await drawn(terminal, () => terminal.title() !== "");
+      terminal.type(PROMPT);
+      await drawn(terminal, () => terminal.screen().includes(PROMPT));
+      inputMs = performance.now() - started;
+      await terminal.press("enter");
+    }
+    await terminal.waitFor("Finished.");
     await terminal.press("ctrl+d");
     await terminal.exited;
   } else {
@@ -86,5 +96,19 @@ async function runOnce(workspace: Workspace, { steps = [], inTerminal }: Compari
   const failed = model.last.results.find(({ isError }) => isError);
   if (failed) throw new Error(`A tool call failed: ${failed.text}`);
   const firstRequestBytes = Buffer.byteLength(model.requests[first]?.raw ?? "");
-  return { requestTimes, firstRequestBytes, ...JSON.parse(workspace.read("~/usage.json")) };
+  return { requestTimes, inputMs, firstRequestBytes, ...usageOf(workspace) };
+}
+
+/** Looks after each write, since the driver's own waits poll too seldom to time anything. */
+function drawn(terminal: Terminal, isThere: () => boolean): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new Error(`The editor took no input. The screen:\n${terminal.screen()}`));
+    const timer = setTimeout(giveUp, SCREEN_LIMIT_MS);
+    const listener = terminal.emulator.onWriteParsed(() => {
+      if (!isThere()) return;
+      clearTimeout(timer);
+      listener.dispose();
+      resolve();
+    });
+  });
 }

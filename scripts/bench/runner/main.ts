@@ -1,29 +1,28 @@
-// `npm run bench [-- <scenario>...]` exits 1 if a budget is broken, and 2 for a name that is no scenario.
+// `npm run bench -- [scenario...] [--peers] [--long]` exits 1 if a budget is broken, and 2 for a name that is no scenario.
 import { readdirSync, readFileSync } from "node:fs";
 import { registerHooks } from "node:module";
-import { availableParallelism, loadavg } from "node:os";
+import { availableParallelism, cpus, loadavg } from "node:os";
 import { basename, join } from "node:path";
 import { ensureBundle } from "../../../bin/launcher/bundle.cjs";
 import { isWithinBudget, type Measurement, type Scenario } from "./scenario.ts";
+import { amount, createTable } from "./table.ts";
 
-const LABEL_WIDTH = 44;
-const CELL_WIDTH = 12;
+/** These take minutes, so they run only when they are named. */
+const EXTRAS: Readonly<Record<string, () => Promise<Measurement[]>>> = {
+  "--long": async () => (await import("../long-session.ts")).measureVeryLong(),
+  "--peers": async () => (await import("../peers/compare.ts")).comparePeers(),
+};
 
-function row(label: string, ...cells: string[]): string {
-  return (label.padEnd(LABEL_WIDTH) + cells.map((cell) => cell.padStart(CELL_WIDTH)).join("")).trimEnd();
-}
-
-function describe(measurement: Measurement): string {
+function cells(measurement: Measurement): string[] {
   const { label, unit, value, baseline, budget } = measurement;
-  const amount = (number: number): string => `${number.toFixed(number < 100 ? 1 : 0)} ${unit}`;
-  return row(
-    `  ${label}`,
-    amount(value),
-    baseline === undefined ? "" : amount(baseline),
+  const limit = !budget ? "" : "ratio" in budget ? budget.ratio.toFixed(2) : `${budget.value} ${unit}`;
+  return [
+    label,
+    amount(value, unit),
+    baseline === undefined ? "" : amount(baseline, unit),
     baseline === undefined ? "" : (value / baseline).toFixed(2),
-    !budget ? "" : "ratio" in budget ? budget.ratio.toFixed(2) : amount(budget.value),
-    isWithinBudget(measurement) ? "" : "OVER",
-  );
+    isWithinBudget(measurement) ? limit : `OVER ${limit}`,
+  ];
 }
 
 // A scenario may import onecode's source, which imports Markdown as text.
@@ -39,8 +38,9 @@ registerHooks({
 });
 
 const folder = join(import.meta.dirname, "..");
-const known = readdirSync(folder).flatMap((file) => (file.endsWith(".ts") ? [basename(file, ".ts")] : []));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
+const scenarios = readdirSync(folder).flatMap((file) => (file.endsWith(".ts") ? [basename(file, ".ts")] : []));
+const known = [...scenarios, ...Object.keys(EXTRAS)];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : scenarios;
 const unknown = chosen.find((name) => !known.includes(name));
 if (unknown) {
   console.error(`There is no scenario named ${unknown}. Choose from: ${known.join(", ")}.`);
@@ -48,12 +48,13 @@ if (unknown) {
 }
 
 await ensureBundle();
-console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}\n`);
-console.log(row("", "onecode", "baseline", "ratio", "budget"));
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform} ${process.arch}`;
+console.log(`Node ${process.versions.node} on ${machine}. Load at the start: ${loadavg()[0]?.toFixed(1)}.\n`);
+const printRow = createTable({ Scenario: 13, Figure: 68, onecode: 8, Baseline: 8, Ratio: 5, Budget: 11 });
 for (const name of chosen) {
-  console.log(name);
-  const { measure }: { measure: Scenario } = await import(join(folder, `${name}.ts`));
+  const measure: Scenario = EXTRAS[name] ?? (await import(join(folder, `${name}.ts`))).measure;
   const measurements = await measure();
-  for (const measurement of measurements) console.log(describe(measurement));
+  for (const [index, measurement] of measurements.entries()) printRow([index ? "" : name, ...cells(measurement)]);
   if (!measurements.every(isWithinBudget)) process.exitCode = 1;
 }
+console.log(`\nThe run took ${process.uptime().toFixed(0)} s.`);
