@@ -9,10 +9,11 @@ import { substitute } from "../../scripts/bundle/substitutions.mjs";
 import { call, say, setup, UNGATED } from "../support/index.ts";
 import { installedCommand } from "./installed.ts";
 
-const command: string[] = [];
-const bundle = () => join(dirname(fs.realpathSync(command[0] as string)), "../bundle");
+const installed: string[] = [];
+const command = process.env.ONECODE_TEST_COMMAND ? undefined : installed;
+const bundle = () => join(dirname(fs.realpathSync(installed[0] as string)), "../bundle");
 
-beforeAll(async () => void command.push(...(await installedCommand())), 300_000);
+beforeAll(async () => void installed.push(...(await installedCommand())), 300_000);
 
 test("every side file loads, and every one that the code names is there", () => {
   const files = fs.globSync("**/*.cjs", { cwd: bundle() });
