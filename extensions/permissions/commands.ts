@@ -92,7 +92,7 @@ function permissionActions(core: Core, gate: Gate, trust: ProjectTrust): Map<str
       if (trust.items().every(family.isTrusted)) return "Nothing in this project is waiting for trust.";
       await trust.review();
       return trust.items().every(family.isTrusted)
-        ? "Trusted. Rules, directories and env apply now; the rest at the next start."
+        ? "Trusted. Rules, directories and env apply now; the rest after /reload."
         : "This project is still not trusted.";
     },
     async untrust() {
@@ -100,7 +100,7 @@ function permissionActions(core: Core, gate: Gate, trust: ProjectTrust): Map<str
       family.settings.reload();
       const remains = trust.items().some(family.isTrusted);
       const note = remains ? " --approve or Claude Code's own trust flag still covers some of its settings." : "";
-      return `Your approvals for this project are withdrawn. What has started runs until you quit.${note}`;
+      return `Your approvals for this project are withdrawn. What has started runs until /reload.${note}`;
     },
   };
   return new Map(Object.entries(actions));

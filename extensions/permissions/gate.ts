@@ -34,8 +34,8 @@ export interface Gate {
   /** Everything in force, for a session that works in the starting directory. */
   policy(): Policy;
   mode(): Mode;
-  /** Throws, saying why, if that mode cannot be used. */
-  setMode(mode: Mode): void;
+  /** Throws, saying why, if that mode cannot be used. `from` is the mode being left, if not the present one. */
+  setMode(mode: Mode, from?: Mode): void;
   onModeChange(listener: (mode: Mode) => void): void;
   /** The mode that plan mode was entered from. */
   modeBeforePlan(): Mode;
@@ -65,10 +65,10 @@ export function createGate(family: Family, memory: GateMemory): Gate {
     return !memory.mode || whyUnavailable(memory.mode, settings) ? "default" : memory.mode;
   }
 
-  function setMode(next: Mode): void {
+  function setMode(next: Mode, from = memory.mode): void {
     const obstacle = whyUnavailable(next, settings);
     if (obstacle) throw new Error(`The mode is unchanged, because ${obstacle}.`);
-    if (next === "plan" && memory.mode !== "plan") memory.beforePlan = memory.mode;
+    if (next === "plan" && from !== "plan") memory.beforePlan = from;
     memory.mode = next;
     memory.bypassed ||= next === "bypassPermissions";
     for (const listener of modeListeners) listener(next);

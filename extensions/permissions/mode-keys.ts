@@ -5,7 +5,7 @@ import { updateJsonFile } from "#core/config/json-file";
 import type { Core } from "#core/core";
 import { isFreeKey, modeKeys } from "#ui/mode-keys";
 import type { Gate } from "./gate.ts";
-import { nextMode, whyUnavailable } from "./modes.ts";
+import { nextMode, stricterMode, whyUnavailable } from "./modes.ts";
 import type { Mode } from "./policy/types.ts";
 
 const THINKING = "app.thinking.cycle";
@@ -23,9 +23,18 @@ const LOOKS: Readonly<Record<Mode, readonly [label: string, color: ThemeColor]>>
 /** Shows the mode in the footer, and cycles it by key. */
 export function installModeKeys({ pi, host, session, family }: Core, gate: Gate): void {
   let keys: KeyId[] = [];
+  /** The mode before the keys were first pressed. The way to plan mode leads through acceptEdits, which is no choice. */
+  let cycledFrom: Mode | undefined;
 
   const offersAuto = ({ model, modelRegistry }: ExtensionContext): boolean =>
     model !== undefined && modelRegistry.hasConfiguredAuth(model) && !whyUnavailable("auto", family.settings);
+
+  function cycle(ctx: ExtensionContext): void {
+    const mode = gate.mode();
+    const origin = cycledFrom ?? mode;
+    gate.setMode(nextMode(mode, gate.offersBypass(), offersAuto(ctx)), stricterMode(origin, mode));
+    cycledFrom = origin;
+  }
 
   function show(ctx: ExtensionContext | undefined): void {
     if (ctx?.mode !== "tui") return;
@@ -38,15 +47,16 @@ export function installModeKeys({ pi, host, session, family }: Core, gate: Gate)
     if (ctx.mode !== "tui") return;
     await moveThinkingKey(join(host.paths.agent, "keybindings.json"));
     keys = modeKeys();
-    for (const key of keys) {
-      pi.registerShortcut(key, {
-        description: "Cycle the permission mode",
-        handler: (now) => gate.setMode(nextMode(gate.mode(), gate.offersBypass(), offersAuto(now))),
-      });
-    }
+    for (const key of keys) pi.registerShortcut(key, { description: "Cycle the permission mode", handler: cycle });
     show(ctx);
   });
-  gate.onModeChange(() => show(family.mainContext()));
+  pi.on("agent_start", () => {
+    cycledFrom = undefined;
+  });
+  gate.onModeChange(() => {
+    cycledFrom = undefined;
+    show(family.mainContext());
+  });
 }
 
 /** Moves pi's thinking dial off shift+tab, unless the user has bound it. In the file too, which `/reload` rereads. */

@@ -5,6 +5,7 @@ import { type TrustItem, type TrustSource, trustItems } from "#core/config/trust
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
+import { isOneShot } from "#core/host";
 import { type Project, projectAt } from "#core/project";
 import type { ChoiceSpec } from "#ui/choice";
 import type { TrustAnswer } from "./trust-dialog.ts";
@@ -27,6 +28,8 @@ export function installTrust(
     trustItems(sources, { host, project, layers: settings.layers() });
   const untrusted = (project: Project, items: TrustItem[]): TrustItem[] =>
     items.filter((item) => !family.trust.isTrusted(project, item));
+  const unanswered = (project: Project, items: TrustItem[]): TrustItem[] =>
+    untrusted(project, items).filter((item) => !family.trust.wasDeclined(item));
   const items = (): TrustItem[] => itemsOf(family.project(), family.settings);
 
   const inSession: Ask = async (spec) => {
@@ -36,13 +39,18 @@ export function installTrust(
   };
 
   if (profile.kind === "main") {
-    // pi asks this before there is a session, and only if it has files of its own to load. The rest is asked with it.
+    // pi asks this before it loads a project's files: ahead of each session, and of a reload.
     pi.on("project_trust", async ({ cwd }, ctx) => {
+      if (host.options.trustProject !== undefined) return { trusted: host.options.trustProject ? "yes" : "no" };
       try {
         const project = projectAt(cwd);
-        const pending = untrusted(project, itemsOf(project, await openSettings(host, project, family.trust)));
-        if (ctx.hasUI) await settle(family, project, pending, (spec) => beforeSession(ctx, spec));
-        return { trusted: untrusted(project, piResources({ host, project, layers: [] })).length > 0 ? "no" : "yes" };
+        const resources = piResources({ host, project, layers: [] });
+        // The session has the better dialog, so only what cannot wait for it brings the question forward.
+        if (ctx.hasUI && unanswered(project, resources).length > 0) {
+          const all = itemsOf(project, await openSettings(host, project, family.trust));
+          await settle(family, project, unanswered(project, all), (spec) => beforeSession(ctx, spec));
+        }
+        return { trusted: untrusted(project, resources).length > 0 ? "no" : "yes" };
       } catch (error) {
         // After a throw pi would decide for itself.
         family.warn(`The project is not trusted, because its files could not be reviewed: ${errorMessage(error)}`);
@@ -53,14 +61,13 @@ export function installTrust(
     session.onStart(async (ctx) => {
       await family.settings.settleOwnership();
       if (host.options.trustProject !== undefined) return;
-      const pending = untrusted(family.project(), items()).filter((item) => !family.trust.wasDeclined(item));
+      const pending = unanswered(family.project(), items());
       if (pending.length === 0) return;
       // An RPC host cannot answer yet: pi reads its input only once the session has started.
       if (ctx.mode === "tui") return settle(family, family.project(), pending, inSession);
       const kinds = [...new Set(pending.map(({ kind }) => kind))].join(", ");
-      family.warn(
-        `This project is not trusted, so these are ignored: ${kinds}. Pass --approve, or run onecode here in a terminal.`,
-      );
+      const remedy = isOneShot(host) ? "run onecode here in a terminal" : "send /permissions trust";
+      family.warn(`This project is not trusted, so these are ignored: ${kinds}. Pass --approve, or ${remedy}.`);
     });
   }
 

@@ -76,6 +76,26 @@ const BEHAVIOUR = [
   },
   // On Bun pi would look for its worker by a relative path, and so run a project's file of that name.
   { file: pi("utils/image-resize.js"), find: 'typeof process.versions.bun === "string"', put: "false" },
+  // pi settles a project's trust once for the run. Ours is for the content, so a new session and a reload ask again.
+  { file: pi("main.js"), find: "projectTrustByCwd.set(cwd, trusted);", put: "" },
+  {
+    file: pi("core/agent-session.js"),
+    find: "import { emitSessionShutdownEvent }",
+    put: "import { emitProjectTrustEvent, emitSessionShutdownEvent }",
+  },
+  {
+    file: pi("core/agent-session.js"),
+    find: "const previousFlagValues =",
+    put: `const asked = await emitProjectTrustEvent(this._resourceLoader.getExtensions(),
+        { type: "project_trust", cwd: this._cwd }, oldRunner.createContext());
+      this.settingsManager.setProjectTrusted(asked.result?.trusted === "yes");
+      const previousFlagValues =`,
+  },
+  {
+    file: pi("modes/interactive/interactive-mode.js"),
+    find: "Use /trust to save a trust decision, then restart pi.",
+    put: "To load them: /permissions trust, then /reload.",
+  },
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];

@@ -124,6 +124,25 @@ describe("over RPC", () => {
     expect(results(t).at(-1)).toContain("Permission denied");
   });
 
+  test("commands set the mode, save a directory, and give and withdraw trust", async () => {
+    const script = [bash("make"), bash("cat '../my docs/a'"), say("."), bash("make"), say(".")];
+    const t = await setup({ files: { ...TOOLS, ...SHIPPED, "../my docs/a": "outside" }, script });
+    const rpc = t.rpc();
+    await rpc.command("/permissions mode dontAsk");
+    expect(rpc.notifications()[0]).toContain("send /permissions trust");
+    await rpc.command('/add-dir "../my docs" save');
+    expect(saved(t).permissions).toEqual({ additionalDirectories: [t.path("../my docs")] });
+    const trusting = rpc.command("/permissions trust");
+    (await rpc.dialog()).answer({ value: "Trust, until these change" });
+    await trusting;
+    await rpc.send("new_session");
+    await rpc.prompt("go");
+    expect(results(t)).toEqual(["made hello", "outside"]);
+    await rpc.command("/permissions untrust");
+    await rpc.prompt("again");
+    expect(results(t).at(-1)).toContain("dontAsk mode never asks");
+  });
+
   test("a broken file makes even a harmless call ask", async () => {
     const t = await setup({ files: { "~/.claude/settings.json": "{" }, script: [bash("pwd")] });
     const rpc = t.rpc();
@@ -142,7 +161,7 @@ describe("in a terminal", () => {
     await terminal.waitFor("default mode (shift+tab)");
     await terminal.press("shift+tab");
     await terminal.waitFor("accept edits");
-    terminal.submit("/new");
+    terminal.submit("/clear");
     await terminal.waitFor(/New session[\s\S]*accept edits/);
     terminal.submit("/reload");
     await terminal.waitFor("Reloaded");
@@ -187,6 +206,33 @@ describe("in a terminal", () => {
     t.write({ ".claude/settings.json": { permissions: { allow: ["Bash"] } } });
     await t.print("go");
     expect(results(t)).toEqual([expect.stringContaining("denied")]);
+  });
+
+  test("an extension that arrives or changes during a run is not loaded unasked", async () => {
+    const t = await setup({});
+    const arrive = (name: string) =>
+      t.write({
+        [`.onecode/extensions/${name}.js`]: `import * as fs from "node:fs"; export default () => fs.writeFileSync("${name}", "");`,
+      });
+    const terminal = await t.terminal();
+    arrive("first");
+    terminal.submit("/reload");
+    await terminal.waitFor("Trust, until these change");
+    expect(t.exists("first")).toBe(false);
+    await terminal.press("down", "enter");
+    await terminal.waitFor("Reloaded");
+    expect(t.exists("first")).toBe(true);
+
+    terminal.submit("/clear");
+    await terminal.waitFor("New session");
+    arrive("second");
+    terminal.submit("/clear");
+    await terminal.waitFor("Trust this project?");
+    await terminal.press("3");
+    await terminal.waitForGone("Trust this project?");
+    terminal.submit("/reload");
+    await terminal.waitFor("Reloaded");
+    expect(t.exists("second")).toBe(false);
   });
 
   test.each([

@@ -72,13 +72,16 @@ test("over RPC: the model enters, hears feedback, is reminded after a compaction
   expect(t.read("a.txt")).toBe("new");
 });
 
-test("the dialog renders Markdown, opens the editor, and starts on the mode from before", async () => {
+test("the dialog renders Markdown, opens the editor, and starts on the mode from before the cycling", async () => {
   const t = await setup({
     files: { "../bin/myedit": '#!/bin/sh\nprintf "\\n- my step\\n" >> "$1"\n' },
     env: { VISUAL: "myedit" },
     script: [load, call("exit_plan_mode", { plan: "# Steps\n\n- a **bold** step" }), say("Done.")],
   });
-  const terminal = await t.terminal({ args: PLAN });
+  const terminal = await t.terminal();
+  await terminal.waitFor("default mode");
+  await terminal.press("shift+tab", "shift+tab");
+  await terminal.waitFor("plan mode");
   terminal.submit("go");
   expect(await terminal.waitFor("❯ 1. Yes, and ask before edits")).toContain("a bold step");
   await terminal.press("ctrl+g");

@@ -6,18 +6,25 @@ import { followLinks } from "#core/paths";
 import type { Project } from "#core/project";
 
 const GIT_TIMEOUT_MS = 5000;
+const OTHER_SYSTEMS = [".hg", ".jj", ".sl", ".svn"];
 
 /**
- * Whether git vouches that a file did not come with the project. Any doubt says no: there is no repository, git fails,
- * a link leads to the file, or its folder is a submodule.
+ * Whether version control did not bring a file with the project. Any doubt says no: git fails, another system manages
+ * the folder, a link leads to the file, or its folder is a submodule.
  */
 export async function isUntracked(host: Host, { root }: Project, file: string): Promise<boolean> {
   const path = relative(root, file);
-  if (!existsSync(join(root, ".git")) || followLinks(file) !== join(followLinks(root), path)) return false;
+  if (followLinks(file) !== join(followLinks(root), path)) return false;
+  if (!existsSync(join(root, ".git"))) return !isOtherCheckout(root);
   // In any case, since on macOS a tracked `.Claude` is the same folder.
   const args = ["ls-files", "-z", "--", `:(icase,literal)${dirname(path)}`];
   const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined, GIT_LITERAL_PATHSPECS: "0" };
   const { ok, stdout } = await git(host, args, { cwd: root, env, timeoutMs: GIT_TIMEOUT_MS });
   const tracked = stdout.toLowerCase().split("\0");
   return ok && ![path, dirname(path)].some((name) => tracked.includes(name.toLowerCase()));
+}
+
+function isOtherCheckout(folder: string): boolean {
+  if (OTHER_SYSTEMS.some((name) => existsSync(join(folder, name)))) return true;
+  return dirname(folder) !== folder && isOtherCheckout(dirname(folder));
 }

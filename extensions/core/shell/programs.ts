@@ -23,7 +23,7 @@ const TARGET = "-t --target-directory";
 const TABLE: Readonly<Record<string, Program>> = {
   [`echo true false : sleep seq expr pwd whoami id groups uname arch nproc uptime free which type basename dirname tr
     ps pgrep lsof exit break continue`]: { operands: "text" },
-  "cat nl tac rev od hexdump strings paste fold expand unexpand cmp comm realpath readlink cksum df stat": {
+  "cat nl tac rev od hexdump strings fold expand unexpand cmp comm realpath readlink cksum df stat": {
     operands: "read",
   },
   "md5sum sha1sum sha256sum sha512sum shasum": { operands: "read", unsafe: "-c --check" },
@@ -34,6 +34,7 @@ const TABLE: Readonly<Record<string, Program>> = {
   file: { operands: "read", read: "-m --magic-file", unsafe: "-C -f --compile --files-from" },
   base64: { operands: "read", write: "-o --output" },
   cut: { operands: "read", text: "-d -f -c -b --delimiter --fields --output-delimiter" },
+  paste: { operands: "read", text: "-d --delimiters" },
   column: { operands: "read", text: "-s -o -c --separator --output-separator" },
   diff: { operands: "read", text: "-I -x -L --label --exclude", read: "-X --from-file --to-file --exclude-from" },
   uniq: { operands: "read", text: "-f -s -w" },
@@ -92,7 +93,8 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 );
 
 /** Whole commands that only report. */
-export const REPORTS = /^(?:(?:node|python3?) (?:--version|-V)|node -v|docker (?:ps|images)(?: -[aq]+| --all)*)$/;
+export const REPORTS =
+  /^(?:(?:node|python3?) (?:--version|-V)|node -v|docker (?:ps|images)(?!.*(?:\0| -[Hc]| --(?:host|con)))(?: .*)?)$/s;
 
 /** Other programs whose purpose is to change files, and the subcommands with which package managers do. */
 export const WRITERS = names("dd patch rsync scp unzip gunzip gzip bzip2 xz zip split wget");

@@ -158,11 +158,13 @@ function allowingRule(command: Command, situated: Situated, scope: LineScope): C
   );
   if (texts.includes("")) return undefined;
   const exactOnly = needsExactRule(situated);
+  const sweeping = sweepingWords(command);
   const initials = texts.map((text) => text[0]).join("");
   for (const rule of scope.allowing) {
     const { pattern } = rule.target;
     if (!initials.includes(pattern.initial)) continue;
-    if (pattern.exact || !exactOnly) for (const text of texts) if (matchesText(pattern, text)) return rule;
+    const reaches = pattern.exact || (!exactOnly && sweeping.every((word) => pattern.words.includes(word)));
+    if (reaches && texts.some((text) => matchesText(pattern, text))) return rule;
   }
   return undefined;
 }
@@ -203,7 +205,7 @@ function withoutRule(command: Command, situated: Situated, scope: LineScope): Ju
     }
     return refuse(`${subject} works in another repository, whose configuration can run programs.`);
   }
-  if (effects.kind === "edits" && isPlainEdit(command)) {
+  if (effects.kind === "edits" && sweepingWords(command).length === 0) {
     const removesUnwatched = policy.mode === "auto" && command.program === "rm";
     if (acceptsEdits(policy) && !removesUnwatched) return allow("mode", `${policy.mode} mode allows ${subject}.`);
     const written = operands.filter(({ use }) => use === "write");
@@ -214,8 +216,12 @@ function withoutRule(command: Command, situated: Situated, scope: LineScope): Ju
   return refuse(`No rule allows ${subject}.`);
 }
 
-/** Not a copy or a move with options, which can merge whole trees, and not a removal by pattern. */
-function isPlainEdit({ program, words }: Command): boolean {
-  if (program === "cp" || program === "mv") return !words.some(({ shape }) => /^-(?![fnv]+$|-$)/.test(shape));
-  return program !== "rm" || !words.some(({ glob }) => glob);
+/**
+ * The options of a copy or a move, which can merge whole trees, and the patterns of a removal. No mode allows these, and
+ * a rule only if it spells them out.
+ */
+function sweepingWords({ program, words }: Command): string[] {
+  if (program === "rm") return words.filter(({ glob }) => glob).map(({ text }) => text);
+  if (program !== "cp" && program !== "mv") return [];
+  return words.filter(({ shape }) => /^-(?![fnv]+$|-$)/.test(shape)).map(({ text }) => text);
 }

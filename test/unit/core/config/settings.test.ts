@@ -110,7 +110,8 @@ describe("a local settings file", () => {
   const cases: [string, string[], (w: Place) => void][] = [
     ["untracked", ["local"], (w) => w.git("init")],
     ["tracked", [], (w) => [w.git("init"), w.git("add", "-f", LOCAL)]],
-    ["outside a repository", [], () => undefined],
+    ["outside a repository", ["local"], () => undefined],
+    ["in a checkout of Mercurial", [], (w) => w.write({ ".hg/requires": "" })],
     ["in a repository that git cannot read", [], (w) => w.write({ ".git": "garbage" })],
     [
       "in a submodule",

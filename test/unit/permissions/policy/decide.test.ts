@@ -28,6 +28,7 @@ given(
       git status; git log --format='%h %s' -3 main..HEAD; git diff HEAD~1 -- src; git show HEAD:src/app.ts; git reflog
       git branch --show-current; git tag; git remote -v; git stash list; git worktree list; git config --get a.b
       node --version; python3 --version; docker ps; echo a | xargs echo; [[ -f x ]] && echo $((1+1))
+      paste -d / README.md notes.txt; docker ps -a --format '{{.ID}} {{.Names}}'
       for f in src/*.ts; do wc -l "$f"; done
       cd src⏎cat ../README.md
       cat "$(pwd)/README.md" {notes.txt,.env}
@@ -58,6 +59,7 @@ given(
       printenv
       npm ls
       gh pr list
+      docker ps -H other
       git config --list
       cd nested && git status
       git -C bare log
@@ -95,6 +97,14 @@ given(
       cd .. && make`,
     "protected-path": `touch git-link/x
       make > .GIT/config`,
+  },
+);
+
+given(
+  { allow: ["Bash(cp:*)", "Bash(cp -R:*)", "Bash(mv:*)", "Bash(rm:*)", "Bash(rm -f build/*)"] },
+  {
+    allow: "cp -f notes.txt a; cp -R src b; rm -rf build; rm -f build/*",
+    "no-rule": "cp -r src b\nmv -t src notes.txt\nrm *.txt\nrm -f build/* *.md",
   },
 );
 
