@@ -9,6 +9,7 @@ import { KNOWN_SETTINGS } from "./known-settings.ts";
 import { checkLanguageServers } from "./lsp/doctor.ts";
 import { checkMcp } from "./mcp/doctor.ts";
 import { MCP_SUPPLIERS } from "./mcp-suppliers.ts";
+import { checkModels } from "./models/doctor.ts";
 import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import { checkPlugins } from "./plugins/doctor.ts";
 import { checkRewind } from "./rewind/doctor.ts";
@@ -23,6 +24,7 @@ import { checkWorkflows } from "./workflows/doctor.ts";
 export const CHECKS: readonly Check[] = [
   checkInstallation,
   checkProviders,
+  checkModels,
   checkPrograms,
   checkPermissions(TRUST_SOURCES),
   checkAutoMode,

@@ -9,9 +9,11 @@ import { installAskUser } from "./ask-user/index.ts";
 import { createBlocks, installAutoMode } from "./auto-mode/index.ts";
 import { createHandover, installBackground } from "./background/index.ts";
 import { createBudget, installBudget } from "./budget/index.ts";
+import { installDoctor } from "./doctor/index.ts";
 import { type EffortChoice, installEffort } from "./effort/index.ts";
 import { createOutages, installFailover } from "./failover/index.ts";
 import { installFiles } from "./files/index.ts";
+import { installFirstRun } from "./first-run/index.ts";
 import { type Hooks, installHooks } from "./hooks/index.ts";
 import { createHookRegistry } from "./hooks/registry.ts";
 import { installInstructions } from "./instructions/index.ts";
@@ -20,6 +22,7 @@ import { installLsp } from "./lsp/index.ts";
 import { createLanguageServers } from "./lsp/pool.ts";
 import { installMcp } from "./mcp/index.ts";
 import { createServers } from "./mcp/servers.ts";
+import { installModels } from "./models/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions, type Permissions } from "./permissions/index.ts";
@@ -89,6 +92,18 @@ export function compose(host: Host): ExtensionFactory {
       const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
       installPrompt(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
+      installFirstRun(core, {
+        ask: askUser.ask,
+        startingModes: async () => (await import("./setup-needs.ts")).startingModes(family, gate, sandbox.switchOn),
+        pickedUp: async () =>
+          (await import("./setup-needs.ts")).pickedUp(family, {
+            plugins: plugins.enabled(),
+            agentFiles: agents.catalog.all().definitions.map(({ source }) => source),
+            isHidden: permissions.isHidden,
+          }),
+      });
+      installDoctor(core, { checks: async () => (await import("./checks.ts")).CHECKS, plugins: plugins.enabled });
+      const models = installModels(core);
       installTranscript(core);
       const autoMode = installAutoMode(core, blocks, {
         userAnswers: askUser.userAnswers,
@@ -118,7 +133,7 @@ export function compose(host: Host): ExtensionFactory {
       const mcp = installMcp(core, mcpServers, { isWithheld: permissions.withholds, review: trust.review });
       const toolSearch = installToolSearch(core, {
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool) || web.withholds(tool),
-        startsLoaded: subagents.startsLoaded,
+        startsLoaded: (tool, ctx) => subagents.startsLoaded(tool) || models.startsLoaded(tool, ctx),
       });
       const files = installFiles(core, { isHidden: permissions.isHidden, view: notebookView });
       installNotebook(files.addChangeTool);

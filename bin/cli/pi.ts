@@ -21,6 +21,8 @@ const TOOL_CONFLICT = /Failed to load extension "<inline:onecode>": Tool "(.+)" 
 export function preparePi(host: Host): void {
   process.env.ONECODE_CODING_AGENT_DIR = host.paths.agent;
   process.env.PI_SKIP_VERSION_CHECK = "1";
+  // A person pauses for longer than the short prompt cache lasts.
+  if (host.options.mode === "tui") process.env.PI_CACHE_RETENTION ??= "long";
 }
 
 /**
@@ -31,6 +33,7 @@ export async function runPi(
   host: Host,
   args: readonly string[],
   onError: (message: string, isUsage: boolean) => boolean = () => true,
+  installMore?: (pi: ExtensionAPI) => void,
 ): Promise<void> {
   let session: ExtensionContext | undefined;
   let started = false;
@@ -60,6 +63,7 @@ export async function runPi(
     pi.on("session_shutdown", () => {
       session = undefined;
     });
+    installMore?.(pi);
     return onecode(pi);
   };
   preparePi(host);

@@ -29,6 +29,7 @@ export interface Subcommand {
 }
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
+  { usage: "demo", help: "Take a two-minute tour, with no key or network", load: () => import("./commands/demo.ts") },
   {
     usage: "doctor",
     help: "Check the installation, providers and settings",

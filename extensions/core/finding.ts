@@ -1,3 +1,4 @@
+import type { Api, Model } from "@earendil-works/pi-ai";
 import type { Settings } from "./config/settings.ts";
 import type { Host } from "./host.ts";
 import type { Plugin } from "./plugin.ts";
@@ -20,6 +21,8 @@ export interface CheckContext {
   readonly settings: Settings;
   /** The enabled ones, whose parts a check lists with the rest. */
   readonly plugins?: readonly Plugin[];
+  /** Under `/doctor`, the model in use. */
+  readonly model?: Model<Api>;
 }
 
 export interface CheckResult {

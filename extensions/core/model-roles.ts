@@ -40,6 +40,9 @@ const ROLES = {
   classifier: { needs: "standard", setting: CLASSIFIER_MODEL },
 } as const;
 
+/** With fewer tokens than this, the prompt and a few files fill the window. */
+export const WORKABLE_CONTEXT = 32_000;
+
 const SMALL_NAME = /(?<![a-z])(haiku|mini|nano|micro|lite|tiny|small|luna)(?![a-z])/i;
 /** Built for one job, open to few accounts, or a moving alias: never chosen unasked. */
 const SPECIAL_NAME =

@@ -21,6 +21,7 @@ export function checkInstallation({ host, project, settings }: CheckContext): Ch
       ["onecode", `${installation.version} in ${installation.root}`],
       ["pi", installation.piVersion],
       ["Node", `${process.versions.node} at ${process.execPath}`],
+      ["System", `${process.platform} ${process.arch}`],
       ["State", host.unsaved ? "read-only" : paths.state],
       ["Project", project.root],
       ...settings.layers().map(({ source, file }) => [`Settings (${source})`, file] as const),
@@ -49,6 +50,14 @@ export async function checkPrograms({ host, project }: CheckContext): Promise<Ch
   else {
     const message = "git was not found, so nothing that works on a repository is available.";
     findings.push({ level: "warning", area, message, fix: "Install git, or add it to PATH." });
+  }
+  const ripgrep = await host.processes
+    .run("rg", ["--version"], { cwd: "/", env: host.env, timeoutMs: 10_000 })
+    .catch(() => undefined);
+  if (ripgrep?.code === 0) rows.push(["ripgrep", ripgrep.stdout.toString().split(/\s/)[1] ?? ""]);
+  else {
+    const message = "ripgrep was not found, so grep, find and @ completion do not work.";
+    findings.push({ level: "warning", area, message, fix: "Install ripgrep." });
   }
   return { section: "Programs", rows, findings };
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { type Catalog, keySource, loadCatalog } from "#core/models";
 
-/** Which providers have credentials, and which model a session would use. No key is tried, shown or refreshed. */
+/** Which providers have credentials, and from where. No key is tried, shown or refreshed. */
 export async function checkProviders({ host }: CheckContext): Promise<CheckResult> {
   const catalog = await loadCatalog(host);
   const { runtime, defaultModel } = catalog;
@@ -15,7 +15,7 @@ export async function checkProviders({ host }: CheckContext): Promise<CheckResul
   });
   return {
     section: "Providers",
-    rows: [...rows, ["Model", defaultModel ? `${defaultModel.provider}/${defaultModel.id}` : "none"]],
+    rows: rows.length > 0 ? rows : [["Status", "none has credentials"]],
     findings: [...brokenFiles(catalog, host.paths.agent), ...modelFindings(catalog)],
   };
 }
@@ -34,7 +34,8 @@ function brokenFiles({ runtime, piSettings }: Catalog, agent: string): Finding[]
 
 function modelFindings({ piSettings, defaultModel }: Catalog): Finding[] {
   if (!defaultModel) {
-    const fix = 'Set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or run "onecode auth login".';
+    const fix =
+      'Set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or run "onecode auth login". For a local server, start onecode.';
     return [{ level: "error", area: "providers", message: "No model provider is set up.", fix }];
   }
   const [provider, id] = [piSettings.getDefaultProvider(), piSettings.getDefaultModel()];

@@ -10,9 +10,9 @@ export const checkHooks: Check = async ({ host, project, settings, plugins }) =>
   const listed = listHooks(settings, plugins);
   return {
     section: "Hooks",
-    rows: listed.map(({ file, status, text }) => [
+    rows: listed.map(({ file, status, text, brief = text }) => [
       displayPath(file, project.cwd, host.paths.home),
-      `${status}: ${text}`,
+      `${status}: ${brief}`,
     ]),
     findings: listed.flatMap(({ problem }) => (problem ? toFinding(problem) : [])),
   };

@@ -1,6 +1,6 @@
 import type { Settings } from "#core/config/settings";
 import type { Plugin } from "#core/plugin";
-import { describeHook, type HookProblem, type HookSource, parseHooks } from "./config.ts";
+import { describeHook, type Hook, type HookProblem, type HookSource, parseHooks } from "./config.ts";
 import { pluginSources, whyOff } from "./registry.ts";
 import { HOOKS } from "./settings.ts";
 
@@ -8,6 +8,8 @@ export interface Listed {
   readonly file: string;
   readonly status: "used" | HookProblem["status"];
   readonly text: string;
+  /** `text` without what could hold a secret: arguments, paths of URLs, headers and prompts. */
+  readonly brief?: string;
   readonly problem?: HookProblem;
 }
 
@@ -28,9 +30,17 @@ function list(source: HookSource, off: string | undefined, isTrusted: boolean): 
   const status = off ? "ignored" : isTrusted ? "used" : "refused";
   return [
     ...hooks.map((hook): Listed => {
-      const text = `${hook.action.type} on ${describeHook(hook)}`;
-      return { file, status, text: reason ? `${text} (${reason})` : text };
+      const line = (about: string): string => `${hook.action.type} on ${about}${reason ? ` (${reason})` : ""}`;
+      return { file, status, text: line(describeHook(hook)), brief: line(outline(hook)) };
     }),
     ...problems.map((problem) => ({ ...problem, text: `${problem.event}: ${problem.reason}`, problem })),
   ];
+}
+
+function outline({ event, matcher, action }: Hook): string {
+  const when = matcher.text ? `${event} (${matcher.text})` : event;
+  if (action.type === "prompt") return when;
+  if (action.type === "http") return `${when}: ${URL.parse(action.url)?.origin ?? "…"}`;
+  const [program = "", ...rest] = [...action.command.trim().split(/\s+/), ...(action.args ?? [])];
+  return `${when}: ${program.includes("=") ? "…" : `${program}${rest.length > 0 ? " …" : ""}`}`;
 }

@@ -32,6 +32,8 @@ export interface Sandbox {
   insists(call: ToolCall): string | undefined;
   /** Allows a command that is certain to be confined. */
   readonly automatic: Automatic;
+  /** For this session, and for every project from now on. */
+  switchOn(): Promise<void>;
 }
 
 /** `runtime` is the family's. The gate is installed later, since it asks the sandbox in turn. */
@@ -44,7 +46,7 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, permissions:
   /** Only a call of our own tools is confined: something else can be judged under bash's name. */
   const commandOf = ({ name, tool, accesses: [access] }: ToolCall): { command: string; cwd: string } | undefined =>
     tool && CONFINED_TOOLS.includes(name) && access?.kind === "command" && runtime.isEnabled() ? access : undefined;
-  const context = installPresence(core, runtime);
+  const { context, refresh } = installPresence(core, runtime);
 
   const connect: Wrapping["connect"] = async (url, commands, signal) => {
     const ctx = Object.create(context() ?? null, { signal: { value: signal } });
@@ -54,6 +56,10 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, permissions:
   };
 
   return {
+    async switchOn() {
+      await (await import("./switch.ts")).switchSandbox(family, true, "user");
+      await refresh();
+    },
     async confine(launch, input) {
       if (!runtime.isEnabled() || staysOutside(input, launch.cwd)) return { launch };
       const state = await runtime.state();
@@ -90,8 +96,11 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, permissions:
   };
 }
 
-/** Starts and stops the sandbox with the session, and shows it to the user and the model. Gives the session's context. */
-function installPresence(core: Core, runtime: SandboxRuntime): () => ExtensionContext | undefined {
+/** Starts and stops the sandbox with the session, and shows it to the user and the model. */
+function installPresence(
+  core: Core,
+  runtime: SandboxRuntime,
+): { context(): ExtensionContext | undefined; refresh(): Promise<void> } {
   const { pi, host, family, profile, session, notices } = core;
   let context: ExtensionContext | undefined;
 
@@ -131,7 +140,7 @@ function installPresence(core: Core, runtime: SandboxRuntime): () => ExtensionCo
       },
     });
   }
-  return () => context;
+  return { context: () => context, refresh };
 }
 
 /** Only now does bash get the parameter, so that it costs nothing while the sandbox is off. */

@@ -25,6 +25,7 @@ export const checkAgents: Check = ({ host, project, settings, plugins = [] }) =>
       ["Types", `${definitions.length - own.length} built in, ${own.length} defined`],
       ["Model", settings.get(defaultModel) ?? (host.env.CLAUDE_CODE_SUBAGENT_MODEL || "inherit")],
       ["Limits", limits.join(", ")],
+      ...own.map(({ name, source }) => [name, source] as const),
     ],
     findings: [...findings, ...own.flatMap(unknownTools)],
   };

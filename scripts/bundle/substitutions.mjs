@@ -96,6 +96,44 @@ const BEHAVIOUR = [
     find: "Use /trust to save a trust decision, then restart pi.",
     put: "To load them: /permissions trust, then /reload.",
   },
+  // Only `onecode update --models`, which forces the refresh, asks pi's makers for a catalog. Local servers still are asked.
+  ...[
+    "if (!context.force &&",
+    "const response = await requestCatalog(provider.id, catalogBaseUrl, context.signal);",
+  ].map((find) => ({ file: pi("core/remote-catalog-provider.js"), find, put: `if (!context.force) return; ${find}` })),
+  {
+    file: pi("core/remote-catalog-provider.js"),
+    find: "const DEFAULT_CATALOG_BASE_URL =",
+    put: "const DEFAULT_CATALOG_BASE_URL = process.env.ONECODE_CATALOG_URL ||",
+  },
+  // Nor does a start ask a registry about the user's pi packages.
+  {
+    file: pi("modes/interactive/interactive-mode.js"),
+    find: "this.checkForPackageUpdates()",
+    put: "Promise.resolve([])",
+  },
+  // The banner and the set-up say it, without pointing to pi's manual.
+  {
+    file: pi("modes/interactive/interactive-mode.js"),
+    find: "if (modelFallbackMessage) {",
+    put: 'if (modelFallbackMessage && !modelFallbackMessage.startsWith("No models available")) {',
+  },
+  // `/login` would show a pasted key.
+  {
+    file: pi("modes/interactive/interactive-mode.js"),
+    find: "response = dialog.showPrompt(",
+    put: 'dialog.input.isSecret = prompt.type === "secret"; response = dialog.showPrompt(',
+  },
+  {
+    file: pi("modes/interactive/components/login-dialog.js"),
+    find: "new Input()",
+    put: `new (require(${ours("secret-input")}).SecretInput)()`,
+  },
+  {
+    file: pi("modes/interactive/components/login-dialog.js"),
+    find: "this.replaceInputWithSubmittedText(value);",
+    put: "this.replaceInputWithSubmittedText(this.input.shown());",
+  },
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];

@@ -1,0 +1,41 @@
+import type { Core } from "#core/core";
+import type { Check } from "#core/finding";
+import { isOneShot } from "#core/host";
+import type { Plugins } from "#core/plugin";
+import { showPages } from "#ui/pages";
+import { tell } from "#ui/report";
+import fix from "./fix.md";
+
+export interface DoctorNeeds {
+  checks(): Promise<readonly Check[]>;
+  readonly plugins: Plugins;
+}
+
+/** `/doctor report` shows the report, and `/doctor` hands it to the model, whose every call passes the gate. */
+export function installDoctor({ pi, host, family, notices, profile }: Core, needs: DoctorNeeds): void {
+  if (profile.kind !== "main") return;
+  pi.registerCommand("doctor", {
+    description: "Have the model repair the set-up, or only show it: /doctor report",
+    getArgumentCompletions: (prefix) =>
+      prefix !== "report" && "report".startsWith(prefix) ? [{ value: "report", label: "report" }] : null,
+    async handler(args, ctx) {
+      const { examineSession, reportPage } = await import("./session.ts");
+      const { formatReport } = await import("./report.ts");
+      const model = ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model) ? ctx.model : undefined;
+      const report = await examineSession(family, await needs.checks(), { plugins: needs.plugins(), model });
+      const request = args.trim();
+      if (request === "report" || !model) return showPages(ctx, "Doctor", [reportPage(report)]);
+      if (!request && report.findings.every(({ level }) => level === "info")) {
+        return tell(ctx, "The doctor found nothing to fix. /doctor report shows what it checked.");
+      }
+      // The report quotes files, so it must not pass for the user's own words.
+      const manual = `${host.installation.root}/docs`;
+      notices.add(`${fix.trim().replace("{{manual}}", () => manual)}\n\n${formatReport(report)}`);
+      const { promise: settled, resolve } = Promise.withResolvers<void>();
+      const stopListening = pi.on("agent_settled", () => resolve(stopListening()));
+      pi.sendUserMessage(request || "Fix what the doctor found.", { deliverAs: "followUp" });
+      // A script ends as soon as its command returns.
+      if (isOneShot(host)) await settled;
+    },
+  });
+}

@@ -1,0 +1,65 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "#core/core";
+import { errorMessage } from "#core/errors";
+import { tell } from "#ui/report";
+import type { SetupNeeds } from "./needs.ts";
+
+/** The set-up for a start with no provider, and the one-time hint for a start with one. Install it before `input` is read. */
+export function installFirstRun(core: Core, needs: SetupNeeds): void {
+  const { pi, host, family, session } = core;
+  if (core.profile.kind !== "main") return;
+  const isAutomatic = host.options.mode === "tui" && !host.env.ONECODE_NO_SETUP;
+  const marker = join(host.paths.state, "first-run.json");
+  let running: Promise<void> | undefined;
+  let isSigningIn = false;
+
+  function run(step: (setup: typeof import("./setup.ts")) => Promise<void>): Promise<void> {
+    running ??= import("./setup.ts")
+      .then(step)
+      .catch((error) => family.warn(`The set-up stopped: ${errorMessage(error)} Run /setup to try again.`))
+      .finally(() => {
+        running = undefined;
+      });
+    return running;
+  }
+  const markWelcomed = (): void => writeFileSync(marker, '{"version":1}\n');
+  const setUp = (ctx: ExtensionContext): Promise<void> =>
+    run(async ({ connect, finish }) => {
+      const outcome = await connect(core, ctx, needs);
+      isSigningIn = outcome === "signing-in";
+      if (outcome === "connected") await finish(core, ctx, needs).then(markWelcomed);
+    });
+
+  pi.registerCommand("setup", {
+    description: "Connect a model, and choose the starting mode",
+    handler: async (_args, ctx) =>
+      ctx.mode === "tui" ? setUp(ctx) : tell(ctx, "/setup works only in the terminal interface.", "error"),
+  });
+  // pi's login says nothing when it ends, but it selects a model.
+  pi.on("model_select", (_event, ctx) => {
+    if (!isSigningIn) return;
+    isSigningIn = false;
+    void run(({ finish }) => finish(core, ctx, needs).then(markWelcomed));
+  });
+  if (!isAutomatic) return;
+
+  session.onStart((ctx, { reason }) => {
+    if (reason !== "startup") return;
+    if (!hasModel(ctx)) void setUp(ctx);
+    else if (!existsSync(marker)) void run(({ welcome }) => welcome(core, needs).then(markWelcomed));
+  });
+  pi.on("input", async ({ text, source }, ctx) => {
+    if (hasModel(ctx) || source === "extension") return undefined;
+    await setUp(ctx);
+    if (!family.mainContext()) return { action: "handled" };
+    if (hasModel(ctx)) return undefined;
+    ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
+    return { action: "handled" };
+  });
+}
+
+function hasModel({ model, modelRegistry }: ExtensionContext): boolean {
+  return model !== undefined && modelRegistry.hasConfiguredAuth(model);
+}

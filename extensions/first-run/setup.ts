@@ -1,0 +1,141 @@
+import { join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Container, Editor, type TUI } from "@earendil-works/pi-tui";
+import type { Core } from "#core/core";
+import { runInForeground } from "#core/foreground";
+import type { PermissionMode } from "#core/host";
+import { classifyModel } from "#core/model-roles";
+import { counted } from "#ui/format";
+import { tell } from "#ui/report";
+import { useLocalServer } from "./local-model.ts";
+import { findLocalServers, type LocalServer } from "./local-servers.ts";
+import type { SetupNeeds } from "./needs.ts";
+import { type Offer, pick } from "./pick.ts";
+
+type Route = LocalServer | "login" | "demo" | "search";
+
+/** One long word with a digit in it is a key in the wrong field, not a prompt. */
+const LIKE_A_KEY = /^(?=.*\d)[\w.-]{24,}$/;
+
+/** The first step: a model. pi's login goes on after this returns. */
+export async function connect(
+  core: Core,
+  ctx: ExtensionContext,
+  needs: SetupNeeds,
+): Promise<"connected" | "signing-in" | "left"> {
+  let context: string | undefined;
+  for (;;) {
+    const servers = await findLocalServers(core.host.env);
+    const question = { question: "How should onecode reach a model?", header: "Set-up", context };
+    const { value, typed } = await pick(needs, question, routes(servers));
+    context = undefined;
+    if (!core.family.mainContext()) return "left";
+    if (value === "login" || LIKE_A_KEY.test(typed?.trim() ?? "")) {
+      if (!value) tell(ctx, "That looks like a key, so it was dropped. Paste it below, where it stays hidden.");
+      openLogin(ctx);
+      return "signing-in";
+    }
+    if (value === undefined) {
+      if (typed) ctx.ui.setEditorText([ctx.ui.getEditorText(), typed].filter(Boolean).join("\n"));
+      tell(ctx, "Run /setup to come back to this.");
+      return "left";
+    }
+    if (value === "demo") await runDemo(core, ctx);
+    else if (value === "search") context = "A server is listed once it runs and has a model that can call tools.";
+    else if (await useLocalServer(core, ctx, needs, value)) return "connected";
+  }
+}
+
+function routes(servers: readonly LocalServer[]): Offer<Route>[] {
+  const local = servers.map((server) => ({
+    label: `Use ${server.name}`,
+    description: `Running at ${new URL(server.url).host}, with ${counted(server.models.length, "model")}`,
+    value: server,
+  }));
+  const search: Offer<Route> = {
+    label: "Look again for a local server",
+    description: "Found no Ollama, LM Studio or llama.cpp",
+    value: "search",
+  };
+  return [
+    { label: "Sign in or paste a key", description: "Anthropic, OpenAI, Google, OpenRouter and more", value: "login" },
+    ...local,
+    { label: "Watch the demo", description: "Two minutes with a scripted model. Needs no key", value: "demo" },
+    ...(local.length > 0 ? [] : [search]),
+  ];
+}
+
+/** The last step, once there is a model: the starting mode, unless the user has one. */
+export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeeds): Promise<void> {
+  const modes = await needs.startingModes();
+  if (!modes.isChosen) {
+    const sandbox = modes.sandboxProblem === undefined;
+    // A small model would be its own classifier.
+    const isSmall = ctx.model !== undefined && classifyModel(ctx.model, core.family.settings).class === "small";
+    const prefersAuto = modes.offersAuto && sandbox && !isSmall;
+    const auto: Offer<PermissionMode> = {
+      label: sandbox ? `Auto, in the sandbox${prefersAuto ? " (Recommended)" : ""}` : "Auto",
+      description: sandbox
+        ? `A ${isSmall ? "small " : ""}model checks risky calls, and commands write only in the project`
+        : `A model checks risky calls. There is no sandbox, because ${modes.sandboxProblem}`,
+      value: "auto",
+    };
+    const manual: Offer<PermissionMode>[] = [
+      {
+        label: `Ask first${prefersAuto ? "" : " (Recommended)"}`,
+        description: "You approve edits, and commands that do more than read",
+        value: "default",
+      },
+      { label: "Accept edits", description: "Edits in the project go ahead; commands ask", value: "acceptEdits" },
+    ];
+    const offers = prefersAuto ? [auto, ...manual] : [...manual, ...(modes.offersAuto ? [auto] : [])];
+    const question = { question: "How much may onecode do without asking?", header: "Starting mode" };
+    const { value, typed } = await pick(needs, question, offers);
+    if (value) await modes.choose(value, { sandbox: sandbox && value === "auto" });
+    else if (typed) ctx.ui.setEditorText([ctx.ui.getEditorText(), typed].filter(Boolean).join("\n"));
+  }
+  await welcome(core, needs);
+}
+
+export async function welcome({ family }: Core, needs: SetupNeeds): Promise<void> {
+  const found = await needs.pickedUp();
+  const lines = [
+    ...(found.length > 0 ? [`Picked up from Claude Code: ${found.join(", ")}.`] : []),
+    "shift+tab changes the mode, /model the model. /doctor report shows your set-up.",
+  ];
+  const ctx = family.mainContext();
+  if (ctx) tell(ctx, lines.join("\n"));
+}
+
+/** pi hands its screen only to a component's factory. */
+function screenOf({ ui }: ExtensionContext): TUI {
+  let screen: TUI | undefined;
+  ui.setWidget("onecode:setup", (tui) => {
+    screen = tui;
+    return new Container();
+  });
+  ui.setWidget("onecode:setup", undefined);
+  if (!screen) throw new Error("There is no terminal.");
+  return screen;
+}
+
+/** pi's own commands run only from its editor, which they empty. */
+function openLogin(ctx: ExtensionContext): void {
+  const editor = screenOf(ctx).getFocusedComponent();
+  if (!(editor instanceof Editor)) return tell(ctx, "Run /login to sign in or paste a key.");
+  const typed = ctx.ui.getEditorText();
+  editor.onSubmit?.("/login");
+  setImmediate(() => editor.setText(typed));
+}
+
+async function runDemo({ host }: Core, ctx: ExtensionContext): Promise<void> {
+  const screen = screenOf(ctx);
+  const args = [join(host.installation.root, "bin", "onecode.cjs"), "demo"];
+  screen.stop();
+  try {
+    await runInForeground({ file: process.execPath, args, cwd: host.cwd, env: host.env });
+  } finally {
+    screen.start();
+    screen.requestRender(true);
+  }
+}

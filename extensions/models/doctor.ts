@@ -1,0 +1,33 @@
+import type { CheckContext, CheckResult, Finding } from "#core/finding";
+import { classifyModel, pickSideModel, WORKABLE_CONTEXT } from "#core/model-roles";
+import { loadCatalog } from "#core/models";
+
+/** The model for each role, and why. */
+export async function checkModels({ host, settings, model: inUse }: CheckContext): Promise<CheckResult> {
+  const { runtime, piSettings, defaultModel } = await loadCatalog(host);
+  const model = inUse ?? defaultModel;
+  if (!model) return { section: "Models", rows: [["Main", "none"]], findings: [] };
+  const isSaved = piSettings.getDefaultProvider() === model.provider && piSettings.getDefaultModel() === model.id;
+  const why = inUse ? "this session's" : isSaved ? "your default" : "the default of the first provider with a key";
+  const classified = classifyModel(model, settings);
+  const side = (role: "reader" | "classifier"): string => {
+    const picked = pickSideModel(role, model, runtime.getAvailableSnapshot(), settings);
+    return `${picked.model.id}, ${picked.reason}`;
+  };
+  const cramped: Finding = {
+    level: "warning",
+    area: "model",
+    message: `The context window of ${model.id} holds ${model.contextWindow} tokens, too few for most tasks.`,
+    fix: "Give its server a window of 64000 or more and run /setup again, or choose another model with /model.",
+  };
+  return {
+    section: "Models",
+    rows: [
+      ["Main", `${model.provider}/${model.id}, ${why}`],
+      ["Class", `${classified.class}, because ${classified.reason}`],
+      ["Reader", side("reader")],
+      ["Classifier", side("classifier")],
+    ],
+    findings: model.contextWindow < WORKABLE_CONTEXT ? [cramped] : [],
+  };
+}
