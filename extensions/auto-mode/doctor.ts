@@ -1,17 +1,10 @@
 import { valueAt } from "#core/config/json-file";
 import { isInProject } from "#core/config/layers";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
-import { classifyModel, pickSideModel } from "#core/model-roles";
-import { loadCatalog } from "#core/models";
 import { readGuidance } from "./settings.ts";
 
-/** Which model would judge calls in auto mode, and which of its settings are ignored. */
-export async function checkAutoMode({ host, settings }: CheckContext): Promise<CheckResult> {
-  const { runtime, defaultModel } = await loadCatalog(host);
-  const picked = defaultModel && pickSideModel("classifier", defaultModel, runtime.getAvailableSnapshot(), settings);
-  const model = picked
-    ? `${picked.model.id} (${classifyModel(picked.model, settings).class}), ${picked.reason}`
-    : "none";
+/** How much guidance the classifier gets from the settings, and which of it is ignored. */
+export function checkAutoMode({ settings }: CheckContext): CheckResult {
   const entries = Object.values(readGuidance(settings)).flat().length;
   const findings = settings
     .layers()
@@ -24,6 +17,5 @@ export async function checkAutoMode({ host, settings }: CheckContext): Promise<C
         fix: "Move it to your own settings.",
       }),
     );
-  const own = entries > 0 ? `; ${entries} autoMode ${entries === 1 ? "entry" : "entries"}` : "";
-  return { section: "Permissions", rows: [["Classifier", model + own]], findings };
+  return { section: "Permissions", rows: entries > 0 ? [["autoMode entries", `${entries}`]] : [], findings };
 }

@@ -32,10 +32,11 @@ export function installDoctor({ pi, host, family, notices, profile }: Core, need
       const manual = `${host.installation.root}/docs`;
       notices.add(`${fix.trim().replace("{{manual}}", () => manual)}\n\n${formatReport(report)}`);
       const { promise: settled, resolve } = Promise.withResolvers<void>();
-      const stopListening = pi.on("agent_settled", () => resolve(stopListening()));
+      const stopListening = pi.on("agent_settled", () => resolve());
       pi.sendUserMessage(request || "Fix what the doctor found.", { deliverAs: "followUp" });
       // A script ends as soon as its command returns.
       if (isOneShot(host)) await settled;
+      stopListening();
     },
   });
 }

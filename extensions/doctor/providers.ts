@@ -5,7 +5,7 @@ import { type Catalog, keySource, loadCatalog } from "#core/models";
 /** Which providers have credentials, and from where. No key is tried, shown or refreshed. */
 export async function checkProviders({ host }: CheckContext): Promise<CheckResult> {
   const catalog = await loadCatalog(host);
-  const { runtime, defaultModel } = catalog;
+  const { runtime } = catalog;
   const available = Map.groupBy(runtime.getAvailableSnapshot(), ({ provider }) => provider);
   const rows = [...available].map(([provider, models]): [string, string] => {
     return [

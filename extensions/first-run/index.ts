@@ -5,6 +5,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { tell } from "#ui/report";
 import type { SetupNeeds } from "./needs.ts";
+import { KEY_DROPPED, keep, looksLikeKey } from "./typed.ts";
 
 /** The set-up for a start with no provider, and the one-time hint for a start with one. Install it before `input` is read. */
 export function installFirstRun(core: Core, needs: SetupNeeds): void {
@@ -52,10 +53,15 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
   });
   pi.on("input", async ({ text, source }, ctx) => {
     if (hasModel(ctx) || source === "extension") return undefined;
+    if (looksLikeKey(text)) {
+      tell(ctx, KEY_DROPPED, "warning");
+      void setUp(ctx);
+      return { action: "handled" };
+    }
     await setUp(ctx);
     if (!family.mainContext()) return { action: "handled" };
     if (hasModel(ctx)) return undefined;
-    ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
+    keep(ctx, text);
     return { action: "handled" };
   });
 }

@@ -14,7 +14,7 @@ export interface LocalServer {
   readonly url: string;
   /** How to give it a larger context window. */
   readonly widen: string;
-  /** Those that are not known to lack tool calls. */
+  /** Chat models, without those that Ollama says cannot call tools. */
   readonly models: readonly LocalModel[];
 }
 
@@ -57,9 +57,9 @@ const KINDS: Readonly<Record<string, Kind>> = {
 
 /** The servers that answer with a usable model. `ONECODE_LOCAL_SERVERS` (`kind=url,…`) replaces every address. */
 export async function findLocalServers(env: Env): Promise<LocalServer[]> {
-  const given = env.ONECODE_LOCAL_SERVERS?.split(",").map((entry) => entry.trim().split("="));
+  const given = givenAddresses(env.ONECODE_LOCAL_SERVERS);
   const found = Object.entries(KINDS).map(async ([key, { addresses, list, ...kind }]) => {
-    const urls = given?.flatMap(([name, url]) => (name === key && url ? url : [])) ?? addresses(env);
+    const urls = given?.flatMap(([name, url]) => (name === key ? url : [])) ?? addresses(env);
     for (const url of urls.map((address) => address.replace(/(\/v1)?\/*$/, ""))) {
       const models = await list((path, body) => request(url + path, body));
       if (models.length > 0) return { ...kind, url, models };
@@ -67,6 +67,19 @@ export async function findLocalServers(env: Env): Promise<LocalServer[]> {
     return [];
   });
   return (await Promise.all(found)).flat();
+}
+
+function givenAddresses(value: string | undefined): [kind: string, url: string][] | undefined {
+  if (value === undefined) return undefined;
+  const entries = value.split(",").map((entry) => entry.trim());
+  return entries
+    .filter((entry) => entry !== "" && entry !== "none")
+    .map((entry) => {
+      const [, kind = "", url = ""] = /^([^=]+)=(https?:\/\/.+)$/.exec(entry) ?? [];
+      if (Object.hasOwn(KINDS, kind) && URL.canParse(url)) return [kind, url];
+      const kinds = Object.keys(KINDS).join(", ");
+      throw new Error(`ONECODE_LOCAL_SERVERS takes "none" or kind=http://host:port, with a kind of ${kinds}.`);
+    });
 }
 
 /** `OLLAMA_HOST` may lack a scheme, a host or a port, and is often the address to listen on. */

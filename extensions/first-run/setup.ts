@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Container, Editor, type TUI } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
+import { focusedEditor } from "#core/dialog-arrival";
 import { runInForeground } from "#core/foreground";
 import type { PermissionMode } from "#core/host";
 import { classifyModel } from "#core/model-roles";
@@ -11,11 +12,9 @@ import { useLocalServer } from "./local-model.ts";
 import { findLocalServers, type LocalServer } from "./local-servers.ts";
 import type { SetupNeeds } from "./needs.ts";
 import { type Offer, pick } from "./pick.ts";
+import { KEY_DROPPED, keep, looksLikeKey } from "./typed.ts";
 
 type Route = LocalServer | "login" | "demo" | "search";
-
-/** One long word with a digit in it is a key in the wrong field, not a prompt. */
-const LIKE_A_KEY = /^(?=.*\d)[\w.-]{24,}$/;
 
 /** The first step: a model. pi's login goes on after this returns. */
 export async function connect(
@@ -30,13 +29,13 @@ export async function connect(
     const { value, typed } = await pick(needs, question, routes(servers));
     context = undefined;
     if (!core.family.mainContext()) return "left";
-    if (value === "login" || LIKE_A_KEY.test(typed?.trim() ?? "")) {
-      if (!value) tell(ctx, "That looks like a key, so it was dropped. Paste it below, where it stays hidden.");
+    if (value === "login" || (typed && looksLikeKey(typed))) {
+      if (typed) tell(ctx, KEY_DROPPED, "warning");
       openLogin(ctx);
       return "signing-in";
     }
     if (value === undefined) {
-      if (typed) ctx.ui.setEditorText([ctx.ui.getEditorText(), typed].filter(Boolean).join("\n"));
+      if (typed) keep(ctx, typed);
       tell(ctx, "Run /setup to come back to this.");
       return "left";
     }
@@ -92,7 +91,7 @@ export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeed
     const question = { question: "How much may onecode do without asking?", header: "Starting mode" };
     const { value, typed } = await pick(needs, question, offers);
     if (value) await modes.choose(value, { sandbox: sandbox && value === "auto" });
-    else if (typed) ctx.ui.setEditorText([ctx.ui.getEditorText(), typed].filter(Boolean).join("\n"));
+    else if (typed) keep(ctx, typed);
   }
   await welcome(core, needs);
 }
@@ -121,11 +120,14 @@ function screenOf({ ui }: ExtensionContext): TUI {
 
 /** pi's own commands run only from its editor, which they empty. */
 function openLogin(ctx: ExtensionContext): void {
-  const editor = screenOf(ctx).getFocusedComponent();
-  if (!(editor instanceof Editor)) return tell(ctx, "Run /login to sign in or paste a key.");
+  const editor = focusedEditor(screenOf(ctx));
+  if (!(editor instanceof Editor)) {
+    tell(ctx, "Run /login to sign in or paste a key.");
+    return;
+  }
   const typed = ctx.ui.getEditorText();
   editor.onSubmit?.("/login");
-  setImmediate(() => editor.setText(typed));
+  editor.setText(typed);
 }
 
 async function runDemo({ host }: Core, ctx: ExtensionContext): Promise<void> {

@@ -12,7 +12,7 @@ export async function checkModels({ host, settings, model: inUse }: CheckContext
   const classified = classifyModel(model, settings);
   const side = (role: "reader" | "classifier"): string => {
     const picked = pickSideModel(role, model, runtime.getAvailableSnapshot(), settings);
-    return `${picked.model.id}, ${picked.reason}`;
+    return `${picked.model.id} (${classifyModel(picked.model, settings).class}), ${picked.reason}`;
   };
   const cramped: Finding = {
     level: "warning",

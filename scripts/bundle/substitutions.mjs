@@ -112,11 +112,11 @@ const BEHAVIOUR = [
     find: "this.checkForPackageUpdates()",
     put: "Promise.resolve([])",
   },
-  // The banner and the set-up say it, without pointing to pi's manual.
+  // The banner, the set-up and `-p` say that there is no model, without pointing to pi's manual.
   {
-    file: pi("modes/interactive/interactive-mode.js"),
-    find: "if (modelFallbackMessage) {",
-    put: 'if (modelFallbackMessage && !modelFallbackMessage.startsWith("No models available")) {',
+    file: pi("core/sdk.js"),
+    find: "modelFallbackMessage = formatNoModelsAvailableMessage();",
+    put: "modelFallbackMessage = undefined;",
   },
   // `/login` would show a pasted key.
   {

@@ -44,8 +44,9 @@ export function installScriptedModel(pi: ExtensionAPI, options: { isTerminal: bo
 
   faux.setResponses([reply]);
   pi.registerProvider(faux.provider);
-  pi.on("before_agent_start", ({ prompt }) => {
-    playing = !hasPlayed || /\bagain\b/i.test(prompt) ? tour(isTerminal) : undefined;
+  pi.on("before_agent_start", (event) => {
+    if (event.messageType !== "user") return;
+    playing = !hasPlayed || /\bagain\b/i.test(event.prompt) ? tour(isTerminal) : undefined;
     if (playing && hasPlayed) reset();
     hasPlayed = true;
   });

@@ -17,6 +17,7 @@ const QUESTIONS = [
   {
     question: "Who pays the leftover cents?",
     header: "Leftover",
+    multiSelect: false,
     options: RULES.map(({ label, description, body, shares }) => ({
       label,
       description,

@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { say, setup, type Terminal, until } from "../support/index.ts";
+import { startSite } from "../support/site.ts";
+
+const WITH_SETUP = { ONECODE_NO_SETUP: undefined };
+const QUESTION = "How should onecode reach a model?";
+const MODE_QUESTION = "How much may onecode do";
+const KEY = "sk-test-0123456789abcdefghijklmn";
+
+async function choose(terminal: Terminal, label: string) {
+  const screen = await terminal.waitFor(new RegExp(`\\d\\. ${label}`));
+  terminal.type(new RegExp(`(\\d)\\. ${label}`).exec(screen)?.[1] ?? "");
+}
+
+test("a local server becomes the default, with a warning, and the waiting prompt is sent to it", async () => {
+  const delta = { choices: [{ index: 0, delta: { content: "Hello from here." }, finish_reason: "stop" }] };
+  const ollama = await startSite({
+    "/api/tags": { body: { models: [{ name: "coder:7b" }, { name: "other:3b" }] } },
+    "/api/ps": { body: { models: [{ name: "coder:7b", context_length: 24_000 }] } },
+    "/v1/chat/completions": { events: [delta] },
+  });
+  const t = await setup({
+    model: false,
+    env: { ...WITH_SETUP, ONECODE_LOCAL_SERVERS: `ollama=${ollama.url}` },
+    files: { "~/.onecode/agent/models.json": '{\n  // Mine\n  "providers": {}\n}\n', "CLAUDE.md": "Be brief." },
+  });
+  const terminal = await t.terminal({ args: ["Say hello"], rows: 40, columns: 140, ready: QUESTION });
+  await choose(terminal, "Use Ollama");
+  await choose(terminal, "coder:7b");
+  await terminal.waitFor(/Ask first \(Recommended\)/);
+  await choose(terminal, "Accept edits");
+  const screen = await terminal.waitFor("Hello from here.");
+  expect(screen).toMatch(/24000 tokens, too few[\s\S]*OLLAMA_CONTEXT_LENGTH[\s\S]*Claude Code: 1 instruction file\./);
+  expect(screen).toContain("accept edits");
+  expect(JSON.stringify(ollama.requests.at(-1)?.body.messages)).toContain("Say hello");
+  expect(t.read("~/.onecode/agent/models.json")).toContain("// Mine");
+  expect(JSON.parse(t.read("~/.onecode/settings.json")).permissions.defaultMode).toBe("acceptEdits");
+  expect(await t.print("Again")).toMatchObject({ code: 0, stdout: "Hello from here.\n" });
+});
+
+test("a pasted key is never shown, and the prompt waits in the editor", async () => {
+  const t = await setup({ model: false, env: WITH_SETUP });
+  t.write({ "~/.onecode/agent/models.json": { providers: { anthropic: { baseUrl: t.model.url } } } });
+  t.model.script(say("Connected."));
+  const terminal = await t.terminal({ args: ["Say hello"], rows: 40, ready: QUESTION });
+  await choose(terminal, "Sign in");
+  await terminal.waitFor(/API key/);
+  await terminal.press("down", "enter");
+  await terminal.waitFor("Anthropic");
+  terminal.type("anthropic");
+  await terminal.waitForGone("Bedrock");
+  await terminal.press("enter");
+  await terminal.waitFor(/Enter .*key/i);
+  terminal.paste(KEY);
+  await terminal.waitFor("••••••••");
+  await terminal.press("enter");
+  await choose(terminal, "Ask first");
+  await terminal.waitFor("/doctor report");
+  expect(terminal.screen()).toMatch(/─\n.*Say hello\n─/);
+  await terminal.press("enter");
+  await terminal.waitFor("Connected.");
+  expect(t.model.last.headers["x-api-key"]).toBe(KEY);
+  expect(terminal.raw()).not.toContain(KEY);
+});
+
+test("leaving the set-up keeps a prompt, but not a key", async () => {
+  const t = await setup({ model: false, env: WITH_SETUP });
+  const terminal = await t.terminal({ rows: 40, ready: QUESTION });
+  expect(terminal.screen()).toContain("model none");
+  const leave = async () => {
+    await terminal.waitFor(QUESTION);
+    await terminal.press("escape");
+    await terminal.waitForGone(QUESTION);
+  };
+  await leave();
+  terminal.submit(KEY);
+  await terminal.waitFor("looks like a key");
+  await leave();
+  terminal.submit("Fix the build");
+  await leave();
+  expect(await terminal.waitFor(/─\n.*Fix the build\n─/)).not.toContain(KEY);
+});
+
+test("with a provider there is only a hint, once", async () => {
+  const t = await setup({
+    env: WITH_SETUP,
+    script: [say("Done.")],
+    files: {
+      "~/.claude/settings.json": { permissions: { allow: ["Read"], deny: ["Bash(rm *)"] } },
+      "~/.claude/skills/tidy/SKILL.md": "---\ndescription: Tidies\n---\nTidy up.",
+    },
+  });
+  const first = await t.terminal();
+  expect(await first.waitFor("Picked up from Claude Code: 2 permission rules, 1 skill.")).not.toContain(MODE_QUESTION);
+  await until(() => t.exists("~/.onecode/first-run.json"));
+  const second = await t.terminal();
+  second.submit("Go");
+  expect(await second.waitFor("Done.")).not.toContain("Picked up");
+});
+
+test("-p with no provider exits 1 with only the fix", async () => {
+  const t = await setup({ model: false, env: WITH_SETUP });
+  expect(await t.print("Hello")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/^onecode: .*ANTHROPIC_API_KEY.*auth login"\.\n$/),
+  });
+});
