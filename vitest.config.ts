@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
@@ -11,6 +12,8 @@ export default defineConfig({
     },
   ],
   test: {
+    // Tests mostly wait for processes, so two cores carry three files at once.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       { extends: true, test: { ...timeouts, name: "unit", include: ["test/unit/**/*.test.ts"] } },
       {

@@ -1,6 +1,9 @@
+import { type AttachedHooks, attachedTrustItem } from "#core/config/attached-hooks";
 import type { Settings } from "#core/config/settings";
+import type { Family } from "#core/family";
 import type { Plugin } from "#core/plugin";
-import { describeHook, type Hook, type HookProblem, type HookSource, parseHooks } from "./config.ts";
+import { parseAttached } from "./attached.ts";
+import { describeHook, type Hook, type HookProblem, type ParsedHooks, parseHooks } from "./config.ts";
 import { pluginSources, whyOff } from "./registry.ts";
 import { HOOKS } from "./settings.ts";
 
@@ -18,14 +21,28 @@ export function listHooks(settings: Settings, plugins: readonly Plugin[] = []): 
   const trusted = new Set(settings.all(HOOKS).map(({ layer }) => layer));
   const own = settings.layers().flatMap((layer) => {
     const source = { file: layer.file, hooks: layer.values[HOOKS.key] };
-    return source.hooks ? list(source, whyOff(settings, layer), trusted.has(layer)) : [];
+    return source.hooks ? list(source.file, parseHooks(source), whyOff(settings, layer), trusted.has(layer)) : [];
   });
-  return [...own, ...pluginSources(plugins).flatMap((source) => list(source, whyOff(settings), true))];
+  return [
+    ...own,
+    ...pluginSources(plugins).flatMap((source) => list(source.file, parseHooks(source), whyOff(settings), true)),
+  ];
 }
 
-function list(source: HookSource, off: string | undefined, isTrusted: boolean): Listed[] {
-  const { file } = source;
-  const { hooks, problems } = parseHooks(source);
+/** The same for the hooks in the frontmatter of skills and agents, which run only while those are in use. */
+export async function listAttached(
+  settings: Settings,
+  all: readonly AttachedHooks[],
+  isTrusted: Family["isTrusted"],
+): Promise<Listed[]> {
+  const lists = all.map(async (attached) => {
+    const mayRun = !attached.shipped || isTrusted(attachedTrustItem(attached));
+    return list(attached.file, await parseAttached(attached), whyOff(settings), mayRun);
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+function list(file: string, { hooks, problems }: ParsedHooks, off: string | undefined, isTrusted: boolean): Listed[] {
   const reason = off ?? (isTrusted ? undefined : "the project is not trusted");
   const status = off ? "ignored" : isTrusted ? "used" : "refused";
   return [

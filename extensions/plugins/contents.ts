@@ -24,7 +24,9 @@ export function contentsOf(plugin: Plugin): Contents {
   const whenUsed = [...commands, ...skills].flatMap(({ file, frontmatter, body }) => [
     ...inlineCommands(body).map((command) => `${relative(plugin.root, file)} runs: ${command}`),
     ...(frontmatter.words("allowed-tools") ?? []).map((rule) => `${relative(plugin.root, file)} allows: ${rule}`),
-    ...[frontmatter.nested("hooks") ?? []].flat().map((text) => `${relative(plugin.root, file)} has hooks: ${text.replace(/\s+/g, " ").trim()}`),
+    ...[frontmatter.nested("hooks") ?? []]
+      .flat()
+      .map((text) => `${relative(plugin.root, file)} has hooks: ${text.replace(/\s+/g, " ").trim()}`),
   ]);
   const parts = {
     command: commands,

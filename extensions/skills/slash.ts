@@ -1,4 +1,9 @@
-import { type ExtensionContext, type InputEvent, type InputEventResult, SessionManager } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionContext,
+  type InputEvent,
+  type InputEventResult,
+  SessionManager,
+} from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { plainText } from "#core/safe-text";
@@ -71,7 +76,9 @@ export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): void
 
 /** pi saves no session until it holds a message of the user's or the model's, and a report must not be lost. */
 function beginConversation({ sessionManager }: ExtensionContext, typed: string): void {
-  const hasBegun = sessionManager.getEntries().some((entry) => entry.type === "message" && entry.message.role === "user");
+  const hasBegun = sessionManager
+    .getEntries()
+    .some((entry) => entry.type === "message" && entry.message.role === "user");
   if (hasBegun || !(sessionManager instanceof SessionManager)) return;
   sessionManager.appendMessage({ role: "user", content: [{ type: "text", text: typed }], timestamp: Date.now() });
 }

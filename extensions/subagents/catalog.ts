@@ -126,7 +126,8 @@ function load(folders: readonly AgentFolder[], given: readonly Definition[]): Lo
       try {
         const body = plugin ? withPluginPaths(resource.body, plugin) : resource.body;
         const text = resource.frontmatter.nested("hooks");
-        if (text && plugin) report("info", `"hooks" in ${resource.file} is ignored.`, "A plugin's hooks go in hooks/hooks.json.");
+        if (text && plugin)
+          report("info", `"hooks" in ${resource.file} is ignored.`, "A plugin's hooks go in hooks/hooks.json.");
         const hooks = text && !plugin ? agentHooks(resource.file, text, shipped) : undefined;
         add({ ...definitionFromFile({ ...resource, body }, plugin?.name), hooks });
       } catch (error) {
