@@ -271,7 +271,7 @@ describe("in -p", () => {
       t.print("Go", { args: ["--agent", "nope"] }),
       t.print("Go", { args: ["--agents", '{"a":{}}'] }),
     ]);
-    expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining('no agent type "nope"') });
+    expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no agent type "nope"') });
     expect(invalid).toMatchObject({ code: 2, stderr: expect.stringMatching(/--agents.*Agent "a"/) });
   });
 });

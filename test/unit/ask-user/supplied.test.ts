@@ -11,7 +11,7 @@ test("a program can answer one call where no dialog can, and that never counts a
     {
       pi: { on: ignore, registerCommand: ignore, registerToolRenderer: ignore, getAllTools: () => [] },
       profile: { kind: "main" },
-      host: {},
+      host: { options: {} },
       family: { warn, folder: () => "", mainContext: ignore, dialogs: { available: () => false } },
       session: { onStart: (step: (ctx: object, event: object) => void) => step({ hasUI: false, mode: "print" }, {}) },
       tools: { get: ignore, add: (tool: Tool) => tools.push(tool) },
