@@ -35,7 +35,12 @@ export async function writeAssets(out) {
   const catalog = readdirSync(data).map((name) => [name, JSON.parse(readFileSync(join(data, name), "utf8"))]);
   writeFileSync(join(out, "catalog.json"), asAscii(JSON.stringify(Object.fromEntries(catalog))));
 
-  // As CommonJS: Node warns on stderr about a module in a folder whose package.json names no type.
-  const workers = ["dist/utils/image-resize-worker.js", "dist/bundle/chunks/codemode-worker.js"];
-  await build({ ...OPTIONS, entryPoints: workers.map((path) => join(piDir, path)), entryNames: "[name]", outdir: out });
+  await build({ ...OPTIONS, entryPoints: [join(piDir, "dist/utils/image-resize-worker.js")], outdir: out });
+  // pi runs this text as a module, from a `data:` URL, and workflows run the file as CommonJS. So it imports nothing.
+  await build({
+    ...OPTIONS,
+    entryPoints: [join(piDir, "dist/bundle/chunks/codemode-worker.js")],
+    banner: { js: '"use strict";var require=process.getBuiltinModule;' },
+    outdir: out,
+  });
 }
