@@ -9,7 +9,13 @@ test("a program can answer one call where no dialog can, and that never counts a
   const ignore = () => undefined;
   const askUser = installAskUser(
     {
-      pi: { on: ignore, registerCommand: ignore, registerToolRenderer: ignore, getAllTools: () => [] },
+      pi: {
+        on: ignore,
+        registerCommand: ignore,
+        registerToolRenderer: ignore,
+        registerEntryRenderer: ignore,
+        getAllTools: () => [],
+      },
       profile: { kind: "main" },
       host: { options: {} },
       family: { warn, folder: () => "", mainContext: ignore, dialogs: { available: () => false } },
