@@ -12,6 +12,7 @@ import * as lsp from "./lsp/settings.ts";
 import * as mcp from "./mcp/settings.ts";
 import * as permissions from "./permissions/settings.ts";
 import * as plugins from "./plugins/settings.ts";
+import * as rewind from "./rewind/settings.ts";
 import * as sandbox from "./sandbox/settings.ts";
 import * as skills from "./skills/settings.ts";
 import * as status from "./status/settings.ts";
@@ -32,6 +33,7 @@ const MODULES: readonly object[] = [
   mcp,
   permissions,
   plugins,
+  rewind,
   sandbox,
   skills,
   status,

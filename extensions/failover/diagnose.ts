@@ -41,10 +41,15 @@ export function diagnose(failed: AssistantMessage, response: HttpReply | undefin
   const waitMs = requestedDelay(headers, now) ?? delayIn(text, now);
   if (status === 402 || SPENT.test(text)) return { kind: "quota", waitMs };
   if (MAYBE_SPENT.test(text)) return { kind: waitMs || /per.?minute/i.test(text) ? "busy" : "quota", waitMs };
-  if (isRetryableAssistantError(failed)) return { kind: "busy", waitMs };
+  if (isRetryableAssistantError(failed) || isServerTrouble(status)) return { kind: "busy", waitMs };
   // pi knows more plans' words for a spent allowance, and declines to retry those.
   if (status === 429) return { kind: "quota", waitMs };
   return status === 401 || status === 403 || status === 404 ? { kind: "refused", status } : { kind: "other" };
+}
+
+/** pi knows some of these only by their words, which a gateway may leave out. 501 and 505 do not pass. */
+function isServerTrouble(status = 0): boolean {
+  return status === 408 || (status >= 500 && status !== 501 && status !== 505);
 }
 
 function statusIn(text: string): number | undefined {

@@ -56,8 +56,8 @@ export function installRecovery(core: Core, outages: Outages, route: Route): voi
       return giveWay(outageOf("quota", asked, now));
     if (!retry.enabled || ++retries > retry.maxRetries) return giveWay(outageOf("down", undefined, now));
     await beforeRetry(core, failed, asked, retryDelayMs(retry, retries), `${retries} of ${retry.maxRetries}`);
-    // pi takes Gemini's limit for a minute, which mentions billing, for a spent quota.
-    return isRetryableAssistantError(message) ? undefined : `${name} has reached a short rate limit (429).`;
+    // pi would not retry a bare 529, nor Gemini's limit for a minute, which mentions billing.
+    return isRetryableAssistantError(message) ? undefined : `${name} is overloaded, or at a short rate limit.`;
   }
 
   function startAfresh(): void {
@@ -142,8 +142,8 @@ async function failOver(
     );
   }
   if (outage.kind === "down") return undefined;
-  // pi never retries an error that begins so.
-  const said = `Quota exceeded: ${providerWords(message.errorMessage ?? "")}`;
+  // pi never retries "quota exceeded", and does not suggest a bug report for what was "cancelled".
+  const said = `Quota exceeded, request cancelled: ${providerWords(message.errorMessage ?? "")}`;
   const fix = "Come back later, choose another model, or name a fallback (--fallback-model, fallbackModels).";
   return goesOn ? said : `${said}\n${describeOutage(name, outage)} ${fix}`;
 }

@@ -137,7 +137,8 @@ test("with no fallback, the terminal offers to wait, to stop or to switch", asyn
   await answer("Two", "1");
   await tui.waitFor(/again in 1:59:\d\d/);
   await tui.press("escape");
-  await tui.waitFor("Come back later");
+  await tui.waitFor(/Come\s+back\s+later/);
+  expect(tui.screen()).not.toContain("/bug");
   await answer("Three", "escape");
   await until(() => JSON.stringify(t.sessions()).split("Come back later").length === 3);
   await tui.settled();

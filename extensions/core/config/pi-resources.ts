@@ -15,8 +15,8 @@ const RESOURCES: Readonly<Record<string, string>> = {
   "SYSTEM.md": "system prompt",
   "APPEND_SYSTEM.md": "system prompt",
 };
-/** `permissions` has items of its own, and its deny and ask rules need no trust. */
-const INERT_KEYS: readonly string[] = ["permissions", "$schema", "version"];
+/** `permissions` has items of its own, and its deny and ask rules need no trust. Nor does a budget, which can only tighten. */
+const INERT_KEYS: readonly string[] = ["permissions", "maxBudgetUsd", "$schema", "version"];
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 const MAX_ENTRIES = 20_000;
 
