@@ -161,10 +161,11 @@ describe("in a terminal", () => {
     await terminal.waitFor("default mode (shift+tab)");
     await terminal.press("shift+tab");
     await terminal.waitFor("accept edits");
-    terminal.submit("/clear");
-    await terminal.waitFor(/New session[\s\S]*accept edits/);
     terminal.submit("/reload");
-    await terminal.waitFor("Reloaded");
+    await terminal.waitFor(/Reloaded[\s\S]*accept edits/);
+    terminal.submit("/clear");
+    await terminal.waitUntil((screen) => !screen.includes("Reloaded") && screen.includes("accept edits"));
+    await terminal.settled();
     await terminal.press("shift+tab");
     await terminal.waitFor("plan mode");
     await terminal.press("ctrl+q");
@@ -224,7 +225,7 @@ describe("in a terminal", () => {
     expect(t.exists("first")).toBe(true);
 
     terminal.submit("/clear");
-    await terminal.waitFor("New session");
+    await terminal.waitUntil((screen) => !screen.includes("Reloaded") && screen.includes("default mode"));
     arrive("second");
     terminal.submit("/clear");
     await terminal.waitFor("Trust this project?");

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { Type } from "typebox";
 import { describe, expect, test } from "vitest";
 import { ENV, settingsEnv } from "#core/config/env";
@@ -42,7 +42,7 @@ describe("layers", () => {
       { trustProject: true, settings: "extra.json" },
       "flag onecode-local onecode-project local project onecode-user user",
     ],
-    [{ settings: '{"a": {"name": "json"}}' }, "json onecode-local onecode-user user"],
+    [{ settings: '{"a": {"name": "json"}}' }, "json onecode-local local onecode-user user"],
     [{ trustProject: true, settingSources: ["project"] as const }, "onecode-project project"],
     [{ settingSources: [], settings: "extra.json" }, "flag"],
   ])("with %j", async (options, order) => {
@@ -111,6 +111,8 @@ describe("a local settings file", () => {
     ["untracked", ["local"], (w) => w.git("init")],
     ["tracked", [], (w) => [w.git("init"), w.git("add", "-f", LOCAL)]],
     ["outside a repository", ["local"], () => undefined],
+    ["unpacked from an archive", [], (w) => utimesSync(w.path(LOCAL), 1e9, 1e9)],
+    ["unpacked with a date to come", [], (w) => utimesSync(w.path(LOCAL), 4e9, 4e9)],
     ["in a checkout of Mercurial", [], (w) => w.write({ ".hg/requires": "" })],
     ["in a repository that git cannot read", [], (w) => w.write({ ".git": "garbage" })],
     [
