@@ -32,28 +32,46 @@ const lazySegmenter = (file, granularity) => {
   return { file, find, put: `{ segment(text) { return (this.real ??= ${find}).segment(text); } }` };
 };
 
+const SAFE_TEXT = `require(${JSON.stringify(join(root, "extensions", "core", "safe-text.ts"))})`;
+
 /**
- * Makes expressions that one of pi's components draws safe for a terminal.
- * @type {(component: string, expressions: string[]) => Substitution[]}
+ * Makes expressions that a part of pi's interface draws safe for a terminal.
+ * @type {(part: string, expressions: string[]) => Substitution[]}
  */
-const asPlainLine = (component, expressions) => {
-  const safeText = JSON.stringify(join(root, "extensions", "core", "safe-text.ts"));
-  const file = pi(`modes/interactive/components/${component}.js`);
-  return expressions.map((find) => ({ file, find, put: `require(${safeText}).plainLine(${find})` }));
+const asPlainLine = (part, expressions) => {
+  const file = pi(`modes/interactive/${part}.js`);
+  return expressions.map((find) => ({ file, find, put: `${SAFE_TEXT}.plainLine(${find})` }));
 };
 
 /** @type {Substitution[]} */
 const BEHAVIOUR = [
   // No extension can reach the text of these. pi's footer shows for a frame even when onecode's replaces it.
-  ...asPlainLine("footer", [
+  ...asPlainLine("components/footer", [
     "`${pwd} (${branch})`",
     "formatCwdForFooter(this.session.sessionManager.getCwd(), process.env.HOME || process.env.USERPROFILE)",
   ]),
-  ...asPlainLine("tree-selector", [
+  ...asPlainLine("components/tree-selector", [
     's.replace(/[\\n\\t]/g, " ").trim()',
     "this.formatToolCall(toolCall.name, toolCall.arguments)",
     'toolMsg.toolName ?? "tool"',
   ]),
+  ...asPlainLine("components/session-selector", [
+    "session.name ?? session.firstMessage",
+    "shortenHomePath(session.cwd)",
+  ]),
+  ...asPlainLine("components/user-message-selector", ['message.text.replace(/\\n/g, " ")']),
+  ...asPlainLine("interactive-mode", ["`Steering: ${message}`", "`Follow-up: ${message}`"]),
+  {
+    file: pi("core/session-manager.js"),
+    find: 'name.replace(/[\\r\\n]+/g, " ")',
+    put: `${SAFE_TEXT}.plainLine(name)`,
+  },
+  // A stored prompt, piped text included, comes back to the editor through its history, `/fork` and `/tree`.
+  {
+    file: tui("components/editor.js"),
+    find: 'setTextInternal(text, cursorPlacement = "end") {',
+    put: `setTextInternal(text, cursorPlacement = "end") { text = ${SAFE_TEXT}.plainText(text);`,
+  },
   // Google approved this OAuth client for pi alone.
   {
     file: pi("core/model-runtime.js"),

@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
-import { call, calls, fail, say, setup, UNGATED } from "../support/index.ts";
+import { call, calls, fail, hold, say, setup, UNGATED } from "../support/index.ts";
 
 /** Sets the title, writes the clipboard, turns on blinking and reverses the text, each in a way that a search can find. */
 const hostile = (tag: string) =>
   `${tag}\x1b]0;OWNED\x07\x1b]52;c;T1dORUQ=\x07\x1b[5;38;5;201m\x9b5m\x1bPOWNED\x1b\\\u202e-end`;
+
+const SEQUENCES = ["\x1b]0;OWNED", "\x1b]0;ENTITY", "\x1b]52", "\x1b[5;38", "\x1bPOWNED", "\x9b", "\u202e"];
+const leaks = (raw: string) => SEQUENCES.filter((sequence) => raw.includes(sequence));
 
 const FOREIGN = `import { Text } from "@earendil-works/pi-tui";
 export default (pi) => {
@@ -61,7 +64,38 @@ test("no escape sequence from the model, a tool, a file or a provider reaches th
   expect(screen).toContain("● own call drawn-end\n   └  own result drawn-end");
   terminal.submit("/tree");
   await terminal.waitFor(/Session Tree[\s\S]*text-end/i);
-  for (const sequence of ["\x1b]0;OWNED", "\x1b]0;ENTITY", "\x1b]52", "\x1b[5;38", "\x1bPOWNED", "\x9b", "\u202e"]) {
-    expect(terminal.raw().includes(sequence), JSON.stringify(sequence)).toBe(false);
+  expect(leaks(terminal.raw())).toEqual([]);
+});
+
+test("nor one from a piped prompt, a queued message or a session's name", async () => {
+  const queue = `export default (pi) => pi.registerCommand("queue", { handler: async () => {
+    pi.setSessionName(${JSON.stringify(hostile("name"))});
+    for (const deliverAs of ["steer", "followUp"]) pi.sendUserMessage(${JSON.stringify(hostile("queued"))}, { deliverAs });
+  } });`;
+  const held = hold();
+  const t = await setup({ files: { "~/queue.js": queue }, script: [say("Read."), held] });
+  await t.print("Log:", { stdin: hostile("piped") });
+  const terminal = await t.terminal({ columns: 160, rows: 50, args: ["-c", "-e", t.path("~/queue.js")] });
+  async function shows(text: RegExp) {
+    await terminal.waitFor(text);
+    expect(leaks(terminal.raw()), String(text)).toEqual([]);
   }
+  await terminal.waitFor("Read.");
+  await terminal.press("up");
+  await shows(/Read\..*piped.*-end/s);
+  await terminal.press("ctrl+c");
+  terminal.submit("/resume");
+  await shows(/Resume Session.*piped.*-end/s);
+  await terminal.press("escape");
+  terminal.submit("/fork");
+  await shows(/Fork from.*piped.*-end/s);
+  await terminal.press("escape");
+
+  terminal.submit("Go");
+  await held.reached;
+  terminal.submit("/queue");
+  await shows(/Steering: queued.*-end.*Follow-up: queued.*-end/s);
+  terminal.submit("/session");
+  await shows(/Name: name.*-end/);
+  expect(terminal.title()).toContain("name-end");
 });
