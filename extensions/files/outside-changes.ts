@@ -9,6 +9,8 @@ import type { Workspace } from "./workspace.ts";
 const FILE_LIMITS: DiffLimits = { lines: 80, lineChars: 300, chars: 4000 };
 /** Past this much text in one notice, files are only named. */
 const MAX_NOTICE_CHARS = 12_000;
+/** Past this many, as after a switch of branches, files are only counted. */
+const MAX_NAMED_FILES = 40;
 /** A file that keeps changing, such as a log, goes quiet after this many reports until it is read again. */
 const MAX_REPORTS = 5;
 
@@ -17,17 +19,21 @@ type Watched = Pick<Workspace, "known" | "isHidden" | "view">;
 /** What has happened to the known files since the model was last told. An untouched file costs one `stat`. */
 export function describeOutsideChanges(workspace: Watched): string | undefined {
   let notice = "";
+  let count = 0;
   for (const file of workspace.known.all()) {
     if (file.reports >= MAX_REPORTS) continue;
     let news: string | undefined;
     try {
-      news = examine(workspace, file, notice.length < MAX_NOTICE_CHARS);
+      news = examine(workspace, file, count < MAX_NAMED_FILES && notice.length < MAX_NOTICE_CHARS);
     } catch {
       // Whatever the cause is, a read will name it.
       workspace.known.forget(file);
       news = "can no longer be read.";
     }
-    if (news) notice += `${file.seen.path} ${news}\n`;
+    if (news && ++count <= MAX_NAMED_FILES) notice += `${file.seen.path} ${news}\n`;
+  }
+  if (count > MAX_NAMED_FILES) {
+    notice += `Changed or gone too: ${count - MAX_NAMED_FILES} more of the files that you have read.`;
   }
   return notice.trimEnd() || undefined;
 }
