@@ -22,12 +22,11 @@ const SERVERS = `export default function (pi) {
 const files = { "~/.onecode/agent/extensions/servers.js": SERVERS };
 const search = (query: string) => call("tool_search", { query });
 
-test("the first request is small, and declares only eager tools", async () => {
+test("the first request is small, and declares exactly the eager tools", async () => {
   const t = await setup({ script: [say("Hi.")] });
   await t.rpc().prompt("Hello");
   const { tools, raw, text } = t.model.last;
-  expect(EAGER).toEqual(expect.arrayContaining(tools));
-  expect(tools).toEqual(expect.arrayContaining(["read", "write", "edit", "bash", "tool_search"]));
+  expect(tools.toSorted()).toEqual(EAGER.toSorted());
   expect(Buffer.byteLength(raw)).toBeLessThan(20_000);
   expect(text).toMatch(/Deferred tools.*task_create/);
 });
