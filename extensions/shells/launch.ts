@@ -9,6 +9,7 @@ import { shellQuote } from "#core/shell/quote";
 export const DIRECTORY_FD = 3;
 
 const MAY_CHANGE_DIRECTORY = /\b(?:cd|pushd|popd|source)\b|(?:^|[\s;&|({])\.\s/;
+const NAMES_AN_EDITOR = /(?:EDITOR|VISUAL|\.editor)=/;
 const OPENS_OWN_OUTPUT = /\/dev\/(?:stdout|stderr|fd\/[12])\b/;
 
 export interface ShellLaunch {
@@ -27,8 +28,11 @@ export function describeLaunch({ pi, host, family }: Core, command: string, cwd:
     script = `eval ${shellQuote(script)} 2>&1 | cat; exit "\${PIPESTATUS[0]}"`;
   }
   if (shellCommandPrefix) script = `${shellCommandPrefix}\n${script}`;
+  // `git rebase --continue` and its like would open an editor on a message that they already have.
+  const editor = /\bgit\b/.test(command) && !NAMES_AN_EDITOR.test(command) ? { GIT_EDITOR: "true" } : {};
+  const env = { ...family.env(), ...editor, PWD: cwd };
   // One stream keeps output and errors in the order in which they were written.
-  const launch = { file: shell, args: [...args, `exec 2>&1; ${script}`], cwd, env: { ...family.env(), PWD: cwd } };
+  const launch = { file: shell, args: [...args, `exec 2>&1; ${script}`], cwd, env };
   return { launch, reportsDirectory };
 }
 

@@ -63,3 +63,13 @@ test("foreground, background and monitor commands are all confined, and their fa
 test("a command too long for the system says so", async () => {
   expect(await install().bash(`: ${"x".repeat(3_000_000)}`)).toContain("Write it to a script");
 });
+
+test("git keeps a message instead of opening an editor, unless the command names one", async () => {
+  const { bash } = install();
+  const git = "git -c user.name=A -c user.email=a@example.test";
+  await bash(`git init -q; git config core.editor false; echo 1 > a; git add a; ${git} commit -qm one`);
+  await bash(`git branch side; echo 2 > a; ${git} commit -qam two; git checkout -q side; echo 3 > a`);
+  await bash(`${git} commit -qam three; ${git} rebase -; git add a`);
+  expect(await bash(`${git} rebase --continue`)).toContain("Successfully rebased");
+  expect(await bash(`${git} -c core.editor='echo four >' commit -q --amend; git log -1 --format=%s`)).toBe("four");
+});
