@@ -1,30 +1,11 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
-import type { Socket } from "node:net";
 import type { JsonObject } from "./json.ts";
+import { type Reaper, startReaper } from "./reaper.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
 const KILL_GRACE_MS = 1000;
 const DEFAULT_MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-/**
- * Reads `+pgid` and `-pgid` lines. Its input ends when onecode does, however it does, and it then ends the groups that
- * are still listed. No handler inside onecode could do that after `kill -9`. `!pgid` kills what is left of that
- * program's session: `timeout` and job control start groups of their own, which a signal to the first one misses.
- */
-const REAPER_SCRIPT = `groups=' '
-while read -r line; do
-  id=\${line#?}
-  case $line in
-    +*) groups="$groups$id " ;;
-    '!'*) pkill -KILL -s "$id" ;;
-    -*) case $groups in *" $id "*) groups="\${groups%% $id *} \${groups#* $id }" ;; esac ;;
-  esac
-done
-[ "$groups" = ' ' ] && exit
-for id in $groups; do kill -s TERM -- "-$id"; done
-sleep 1
-for id in $groups; do kill -s KILL -- "-$id"; pkill -KILL -s "$id"; done`;
 
 export interface StartOptions {
   readonly cwd: string;
@@ -33,6 +14,8 @@ export interface StartOptions {
   readonly stdio?: SpawnOptions["stdio"];
   /** What the program leaves running when it exits by itself goes on until onecode ends, like a hook's `play x &`. */
   readonly sparesChildren?: boolean;
+  /** Stopping it also ends descendants that have a session of their own. Not for a server, which may open a browser. */
+  readonly endsDetached?: boolean;
 }
 
 /** A program as it would be started. */
@@ -89,10 +72,10 @@ export interface Processes {
 }
 
 export function createProcesses(): Processes {
-  let reaper: ChildProcess | undefined;
+  let reaper: Reaper | undefined;
 
   function start(file: string, args: readonly string[], options: StartOptions): Started {
-    const { cwd, env, stdio = "pipe", sparesChildren } = options;
+    const { cwd, env, stdio = "pipe", sparesChildren, endsDetached = false } = options;
     reaper ??= startReaper();
     const child = spawn(file, args, { cwd, env, stdio, detached: true });
     const exited = new Promise<Exit>((resolve, reject) => {
@@ -103,23 +86,24 @@ export function createProcesses(): Processes {
     const { pid } = child;
     if (pid === undefined) return { child, exited, stop: async () => undefined };
 
-    reaper.stdin?.write(`+${pid}\n`);
+    const group = reaper.watch(pid, endsDetached);
     let ending = false;
-    const release = (): void => void reaper?.stdin?.write(`-${pid}\n`);
     const endGroup = (): void => {
       if (ending) return;
       ending = true;
-      if (signalGroup(pid, "SIGTERM")) {
+      // Detached descendants can be found only while their parents live, so the reaper looks first and then signals.
+      const isRunning = child.exitCode === null && child.signalCode === null;
+      if ((endsDetached && isRunning && group.end()) || signalGroup(pid, "SIGTERM")) {
         setTimeout(() => {
           signalGroup(pid, "SIGKILL");
-          reaper?.stdin?.write(`!${pid}\n`);
-          release();
+          group.killSession();
+          group.release();
         }, KILL_GRACE_MS).unref();
-      } else release();
+      } else group.release();
     };
     const releaseOnceEmpty = (): void => {
       if (signalGroup(pid, 0)) setTimeout(releaseOnceEmpty, KILL_GRACE_MS).unref();
-      else release();
+      else group.release();
     };
     child.once("exit", sparesChildren ? releaseOnceEmpty : endGroup);
     return {
@@ -169,20 +153,6 @@ async function collect({ child, exited, stop }: Started, options: RunOptions): P
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);
   }
-}
-
-function startReaper(): ChildProcess {
-  const reaper = spawn("/bin/sh", ["-c", REAPER_SCRIPT], {
-    cwd: "/",
-    env: { PATH: "/usr/bin:/bin" },
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
-  // Without the reaper programs still run, and still end when they are stopped.
-  reaper.on("error", () => undefined).unref();
-  // On Bun the pipe is no socket, and does not keep the process alive.
-  (reaper.stdin?.on("error", () => undefined) as Partial<Socket> | undefined)?.unref?.();
-  return reaper;
 }
 
 /** False when the group has no process left. */

@@ -69,7 +69,7 @@ function start({ host }: Core, { launch }: Confined, reportsDirectory: boolean):
   const { file, args, cwd, env } = launch;
   try {
     const stdio = ["ignore", "pipe", "pipe", reportsDirectory ? "pipe" : "ignore"] as const;
-    return host.processes.start(file, args, { cwd, env, stdio: [...stdio] });
+    return host.processes.start(file, args, { cwd, env, stdio: [...stdio], endsDetached: true });
   } catch (error) {
     if (errorCode(error) !== "E2BIG") throw error;
     throw new Error("the command is too long for the system. Write it to a script and run that");

@@ -19,8 +19,13 @@ import {
 } from "../support/index.ts";
 
 const files = {
-  // Ignores SIGTERM, and its child is in a process group of its own.
-  stubborn: "#!/bin/bash\ntrap '' TERM; set -m; sleep 300 & echo $$ $! > pids.tmp; mv pids.tmp pids; echo up; wait",
+  // Ignores SIGTERM. One child has a session of its own, and an orphan has a process group of its own.
+  stubborn: `#!/bin/bash
+    trap '' TERM
+    perl -MPOSIX -e 'setsid; open F, ">detached"; exec qw(sleep 300)' &
+    orphan=$(bash -c 'set -m; sleep 300 >/dev/null & echo $!')
+    until [ -e detached ]; do sleep 0.02; done
+    echo $$ $! $orphan > pids.tmp; mv pids.tmp pids; echo up; wait`,
   gate: '#!/bin/sh\necho "before $1"; until [ -e "$1" ]; do sleep 0.02; done; echo "after $1"; exit "${2:-0}"',
 };
 const background = (command: string) => call("bash", { command, run_in_background: true });

@@ -1,0 +1,72 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+
+/** From `ps`, prints the process groups that descend from the `listed` ones that end in `+`. */
+const DESCENDANT_GROUPS = `
+BEGIN { for (n = split(listed, ids); n; n--) if (sub(/[+]$/, "", ids[n])) found[ids[n]] = 1 }
+$3 > 1 { parent[$1] = $2; group[$1] = $3 }
+END {
+  do {
+    more = 0
+    for (pid in group) if (!(group[pid] in found) && (parent[pid] in group) && (group[parent[pid]] in found)) {
+      more = found[group[pid]] = 1
+      print group[pid]
+    }
+  } while (more)
+}`;
+
+/** Reads `verb id` lines, and at the end of its input ends the groups that are still watched. */
+const SCRIPT = `end() {
+  case $* in *+*) set -- "$@" $(ps -A -o pid= -o ppid= -o pgid= | awk -v listed="$*" '${DESCENDANT_GROUPS}') ;; esac
+  for id; do kill -s TERM -- "-\${id%+}"; done
+  sleep 1
+  for id; do kill -s KILL -- "-\${id%+}"; pkill -KILL -s "\${id%+}"; done
+}
+groups=' '
+while read -r verb id; do
+  case $verb in
+    watch) groups="$groups$id " ;;
+    end) end "$id" & ;;
+    kill) pkill -KILL -s "\${id%+}" ;;
+    release) case $groups in *" $id "*) groups="\${groups%% $id *} \${groups#* $id }" ;; esac ;;
+  esac
+done
+[ "$groups" = ' ' ] || end $groups`;
+
+export interface WatchedGroup {
+  /** Sends SIGTERM, and a second later SIGKILL. False if there is no reaper to do it. */
+  end(): boolean;
+  /** Kills what is left of the program's session: `timeout` and job control start groups of their own. */
+  killSession(): void;
+  release(): void;
+}
+
+/** A small shell that ends process groups when onecode ends, which no handler inside could do after `kill -9`. */
+export interface Reaper {
+  /** `withDetached` extends each ending to the groups of the program's descendants. */
+  watch(pgid: number, withDetached: boolean): WatchedGroup;
+}
+
+export function startReaper(): Reaper {
+  const shell = spawn("/bin/sh", ["-c", SCRIPT], {
+    cwd: "/",
+    env: { PATH: "/usr/bin:/bin" },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  // Without the reaper programs still run, and still end when they are stopped.
+  shell.on("error", () => undefined).unref();
+  // On Bun the pipe is no socket, and does not keep the process alive.
+  (shell.stdin?.on("error", () => undefined) as Partial<Socket> | undefined)?.unref?.();
+
+  return {
+    watch(pgid, withDetached) {
+      function send(verb: string): boolean {
+        shell.stdin?.write(`${verb} ${pgid}${withDetached ? "+" : ""}\n`);
+        return shell.exitCode === null && shell.signalCode === null;
+      }
+      send("watch");
+      return { end: () => send("end"), killSession: () => void send("kill"), release: () => void send("release") };
+    },
+  };
+}
