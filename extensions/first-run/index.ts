@@ -58,7 +58,8 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
       void setUp(ctx);
       return { action: "handled" };
     }
-    await setUp(ctx);
+    // A prompt from the command line can arrive when the sign-in is already open.
+    if (!isSigningIn || (await import("./setup.ts")).isPromptFocused(ctx)) await setUp(ctx);
     if (!family.mainContext()) return { action: "handled" };
     if (hasModel(ctx)) return undefined;
     keep(ctx, text);

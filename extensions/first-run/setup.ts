@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Container, Editor, type TUI } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
-import { focusedEditor } from "#core/dialog-arrival";
+import { createStash, focusedEditor } from "#core/dialog-arrival";
 import { runInForeground } from "#core/foreground";
 import type { PermissionMode } from "#core/host";
 import { classifyModel } from "#core/model-roles";
@@ -89,7 +89,12 @@ export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeed
     ];
     const offers = prefersAuto ? [auto, ...manual] : [...manual, ...(modes.offersAuto ? [auto] : [])];
     const question = { question: "How much may onecode do without asking?", header: "Starting mode" };
+    // A prompt that has waited for the model would keep the keys from this question.
+    const stash = createStash();
+    stash.take(ctx.ui);
     const { value, typed } = await pick(needs, question, offers);
+    if (!core.family.mainContext()) return;
+    stash.restore();
     if (value) await modes.choose(value, { sandbox: sandbox && value === "auto" });
     else if (typed) keep(ctx, typed);
   }
@@ -116,6 +121,10 @@ function screenOf({ ui }: ExtensionContext): TUI {
   ui.setWidget("onecode:setup", undefined);
   if (!screen) throw new Error("There is no terminal.");
   return screen;
+}
+
+export function isPromptFocused(ctx: ExtensionContext): boolean {
+  return focusedEditor(screenOf(ctx)) !== undefined;
 }
 
 /** pi's own commands run only from its editor, which they empty. */

@@ -13,7 +13,7 @@ export function banner({ host, family, session }: Core, theme: Theme): Component
   let model = "none";
   const drawn = cached((width) => {
     const help = theme.fg("dim", width < 60 ? " · /help" : " · /help for keys and commands");
-    const login = model === "none" ? theme.fg("warning", " · /login") : "";
+    const login = model === "none" ? theme.fg("warning", " · /setup") : "";
     const lines = [
       `${theme.bold("onecode")} ${theme.fg("dim", host.installation.version)}${help}`,
       theme.fg("muted", `model ${model}`) + login,

@@ -327,7 +327,7 @@ test("a project's hooks need trust, cannot turn off the user's, and the doctor r
   });
   expect((await t.print("Go")).stderr).toMatch(/not trusted.*hooks.*--approve/);
   const { stdout } = await t.run(["doctor"]);
-  expect(stdout).toContain("refused: command on SessionStart: touch ran (the project is not trusted)");
+  expect(stdout).toContain("refused: command on SessionStart: touch … (the project is not trusted)");
   expect(stdout).toMatch(/ignored: Setup[\s\S]*used: command on Stop/);
   await t.print("Go", { args: ["--approve"] });
   expect([t.exists("ran"), logged(t).length]).toEqual([false, 1]);

@@ -57,6 +57,7 @@ function demoEnv(own: Env, home: string): Env {
     PATH: [dirname(process.execPath), own.PATH].filter(Boolean).join(delimiter),
     PI_OFFLINE: "1",
     ONECODE_NO_SETUP: "1",
+    ONECODE_LOCAL_SERVERS: "none",
     ONECODE_NO_LSP: "1",
   };
 }

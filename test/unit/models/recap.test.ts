@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { withinBudget } from "../../../extensions/models/recap.ts";
 
@@ -12,11 +12,11 @@ test("the first request and the newest survive, and a long one keeps both ends",
   ]);
 });
 
-test("what is kept fits the budget, and always has the first and the last request", () => {
+test("what is kept fits the budget, and always has the first and the last request", async () => {
   const requests = fc.array(fc.string({ unit: "grapheme", minLength: 1, maxLength: 600, size: "max" }), {
     minLength: 1,
   });
-  fc.assert(
+  await fc.assert(
     fc.property(requests, fc.integer({ min: 200, max: 3000 }), (texts, budget) => {
       const kept = withinBudget(texts, budget);
       expect(kept.join("").length).toBeLessThanOrEqual(budget);
