@@ -27,6 +27,8 @@ const KEY = /^["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!\/\/)(.*)$/;
 const PROSE_KEYS: readonly string[] = ["description", "whentouse"];
 /** What the lines of an unindented example start with. */
 const DIALOGUE = /^(?:user|assistant|context|examples?|commentary|note|human|[A-Z]\w*)$/;
+/** The key `context`, unlike the `Context:` of an example, has one word for a value. */
+const CONTEXT_KEY = /^context:\s*["']?\w+["']?\s*(?:#.*)?$/i;
 /** These end a description however they are spelled: taking one for prose would drop a limit. */
 const LIMIT_KEY = /^(?:name|model|maxturns|permissionmode|(?:allowed|disallowed)?tools)$/;
 
@@ -55,7 +57,7 @@ function cutIntoKeys(block: string): Map<string, string> {
     const name = match?.[1] ?? "";
     const key = plainKey(name);
     const isProse = current !== undefined && PROSE_KEYS.includes(current) && DIALOGUE.test(name);
-    if (key && (!isProse || LIMIT_KEY.test(key))) {
+    if (key && (!isProse || LIMIT_KEY.test(key) || CONTEXT_KEY.test(line))) {
       current = key;
       entries.set(key, match?.[2] ?? "");
     } else if (current && !line.startsWith("#")) entries.set(current, `${entries.get(current)}\n${line}`);

@@ -27,6 +27,7 @@ test.each([
   ["|\n  one\n    model: two", "one\n  model: two"],
   ["\n  one\n  two", "one two"],
   ["See\nExamples:\n<example>\nuser: hi\n</example>", "See Examples: <example> user: hi </example>"],
+  ["See\ncontext: a user asks\ncontext: fork", "See context: a user asks"],
   ["[a] [b]", "[a] [b]"],
   ["null", undefined],
 ])("reads the description %j and keeps the limit after it", (written, text) => {
