@@ -14,7 +14,8 @@ import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import { checkPlugins } from "./plugins/doctor.ts";
 import { checkRewind } from "./rewind/doctor.ts";
 import { checkSandbox } from "./sandbox/doctor.ts";
-import { checkSkills } from "./skills/doctor.ts";
+import { checkSkills, skillHooks } from "./skills/doctor.ts";
+import { createCatalog } from "./subagents/catalog.ts";
 import { checkAgents } from "./subagents/doctor.ts";
 import { TRUST_SOURCES } from "./trust-sources.ts";
 import { checkWebSearch } from "./web/doctor.ts";
@@ -31,7 +32,7 @@ export const CHECKS: readonly Check[] = [
   checkSandbox,
   checkSettingsKeys(KNOWN_SETTINGS),
   checkInstructions(hiddenPaths),
-  checkHooks,
+  checkHooks(skillHooks, ({ host, project }) => createCatalog(host, () => project).hooks()),
   checkPlugins,
   checkSkills,
   checkAgents,

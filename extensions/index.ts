@@ -24,6 +24,7 @@ import { installMcp } from "./mcp/index.ts";
 import { createServers } from "./mcp/servers.ts";
 import { installModels } from "./models/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
+import { applyUpdates } from "./permissions/caller.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { installPermissions, type Permissions } from "./permissions/index.ts";
 import { keepsTo } from "./permissions/keeps-to.ts";
@@ -38,7 +39,9 @@ import { installRewind } from "./rewind/index.ts";
 import { createSandboxRuntime, installSandbox } from "./sandbox/index.ts";
 import { installShells } from "./shells/index.ts";
 import { createSkillCatalog, installSkills, preloadSkills } from "./skills/index.ts";
+import type { Listed } from "./status/commands/help.ts";
 import { installStatusCommands } from "./status/commands/index.ts";
+import { installMistyped } from "./status/commands/mistyped.ts";
 import { installStatus } from "./status/index.ts";
 import { agentFolders } from "./subagents/catalog.ts";
 import { createAgentTree, installSubagents } from "./subagents/index.ts";
@@ -87,7 +90,7 @@ export function compose(host: Host): ExtensionFactory {
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
       installStatus(core);
-      const trust = installTrust(core, TRUST_SOURCES);
+      const trust = installTrust(core, [...TRUST_SOURCES, (scope) => instructions.unapproved(scope)]);
       installPlugins(core, plugins);
       const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
       installPrompt(core);
@@ -139,6 +142,8 @@ export function compose(host: Host): ExtensionFactory {
       installNotebook(files.addChangeTool);
       const lsp = installLsp(core, { servers: languageServers, isHidden: permissions.isHidden });
       const instructions = installInstructions(core, { isHidden: permissions.isHidden, snapshots });
+      const typable = (): Listed[] => [...skills.commands(), ...mcp.prompts()];
+      installMistyped(core, { listed: typable, has: (name) => name.startsWith("mcp__") || !!skillCatalog.find(name) });
       const hooks: Hooks = installHooks(core, {
         registry: hookRegistry,
         attachable: () => [...skillCatalog.hooks(), ...agents.catalog.hooks()],
@@ -146,6 +151,7 @@ export function compose(host: Host): ExtensionFactory {
         mode: () => permissions.policy().mode,
         matchesRule: permissions.matchesRule,
         denial: permissions.denial,
+        updatePermissions: (updates) => applyUpdates(family, gate, updates),
         validate: files.guard,
         answer: (callId, given) => askUser.supply(callId, given, "hook"),
       });
@@ -164,10 +170,13 @@ export function compose(host: Host): ExtensionFactory {
         runAgent: subagents.run,
         grant: gate.grant,
         attachHooks: hooks.attach,
+        forkedHooks: agents.childOf(profile)?.request.skillHooks,
         findModel,
+        serverPrompts: mcp.prompts,
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool),
       });
-      installStatusCommands(core, gate, skills.commands);
+      mcp.expandPrompts();
+      installStatusCommands(core, gate, typable);
       const rewind = installRewind(core, checkpoints);
       const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,

@@ -1,5 +1,6 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { AttachedHooks } from "./config/attached-hooks.ts";
 import type { JsonObject } from "./json.ts";
 
 /** A child agent to run. What is left out comes from its definition, and then from the session that asks. */
@@ -21,6 +22,8 @@ export interface AgentRequest {
   readonly toolCallId?: string;
   /** A JSON Schema. The agent completes only by returning a value that fits it. */
   readonly schema?: JsonObject;
+  /** Those of the skill that it carries out. */
+  readonly skillHooks?: AttachedHooks;
   /** Called with its job's id, before it is queued. */
   onStart?(id: string): void;
   /** Called for each of its requests and those of its descendants. They are already in the session's cost. */

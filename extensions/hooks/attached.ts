@@ -5,10 +5,10 @@ import { type Hook, type HookEvent, type ParsedHooks, parseHooks } from "./confi
 import { describeProblem, type HookRegistry, whyOff } from "./registry.ts";
 
 /** Never rejects: YAML that does not parse is a problem like any other. */
-export async function parseAttached({ file, text, plugin }: AttachedHooks): Promise<ParsedHooks> {
+export async function parseAttached({ file, text, variables }: AttachedHooks): Promise<ParsedHooks> {
   const { parse } = await import("yaml");
   try {
-    return parseHooks({ file, hooks: parse(`hooks: ${text}`).hooks, variables: plugin?.env });
+    return parseHooks({ file, hooks: parse(`hooks: ${text}`, { logLevel: "error" }).hooks, variables });
   } catch (error) {
     const reason = `it is not YAML (${errorMessage(error).replace(/ at line [\s\S]*/, "")})`;
     return { hooks: [], problems: [{ status: "refused", file, event: "frontmatter", reason }] };

@@ -15,6 +15,8 @@ export interface Reply {
   /** What went wrong with the hook itself, for the user. The action goes ahead. */
   readonly failure?: string;
   readonly permission?: { readonly verdict: "allow" | "ask"; readonly reason?: string };
+  /** It wants the call left for a later run. */
+  readonly defers?: boolean;
   /** Its `hookSpecificOutput`, if that names the event. */
   readonly specific: JsonObject;
 }
@@ -49,7 +51,7 @@ function readJson(event: HookEvent, name: string, json: JsonObject): Reply {
   const legacy = { approve: "allow", block: "deny" }[String(json.decision)];
   const decision = (event === "PreToolUse" && specific.permissionDecision) || legacy;
   const reason = text(specific.permissionDecisionReason) ?? text(json.reason);
-  // A call cannot be left pending, so `defer` leaves the decision to the user.
+  // Where there is no script to hand the call back to, `defer` leaves the decision to the user.
   const verdict = decision === "allow" ? "allow" : decision === "ask" || decision === "defer" ? "ask" : undefined;
   const isMisnamed = isObject(given) && specific !== given;
   return {
@@ -59,6 +61,7 @@ function readJson(event: HookEvent, name: string, json: JsonObject): Reply {
     message: text(json.systemMessage),
     failure: isMisnamed ? `${name} gave a hookSpecificOutput without "hookEventName": "${event}"` : undefined,
     permission: verdict && { verdict, reason },
+    defers: decision === "defer" || undefined,
     specific,
   };
 }

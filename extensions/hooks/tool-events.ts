@@ -21,12 +21,16 @@ import { type Dispatcher, fromHook, gather } from "./dispatch.ts";
 import type { Reply } from "./reply.ts";
 
 const ASK_USER = "ask_user_question";
+const DEFERRED =
+  "A PreToolUse hook deferred this call, so it has not run. Make it again when the conversation goes on.";
 
 export interface ToolEventNeeds {
   /** Refuses a call that cannot succeed, such as an edit whose text is absent. Such a call fires no hook. */
   readonly validate: Guard;
   /** Nor does a read that a rule denies. */
   denial(call: ToolCall): Refusal | undefined;
+  /** Applies the `updatedPermissions` of an approval. */
+  updatePermissions(updates: readonly unknown[]): void;
   /** Hands a hook's answers to the questionnaire. */
   answer(toolCallId: string, given: JsonObject): void;
 }
@@ -59,6 +63,10 @@ export function createToolEvents(
       if (context) core.notices.add(fromHook("PreToolUse", context));
       needs.halt(gather(replies, "stop"));
       if (block) return refuse(`A PreToolUse hook refused this call: ${block}`);
+      if (core.host.caller && replies.some(({ defers }) => defers)) {
+        needs.halt(`it deferred a ${claudeToolNames(call.name)[0]} call. Go on with --continue or --resume.`);
+        return refuse(DEFERRED);
+      }
       const updated = replies.map(({ specific }) => specific.updatedInput).findLast(isObject);
       if (call.name === ASK_USER && updated?.answers !== undefined) needs.answer(call.id, updated);
       return { kind: "go", input: updated && ownInput(call, updated), opinion: opinionOf(replies) };
@@ -83,6 +91,7 @@ export function createToolEvents(
       if (core.family.dialogs.available()) {
         core.family.mainContext()?.ui.notify(plainLine(`A PermissionRequest hook approved a ${tool} call.`), "info");
       }
+      needs.updatePermissions(approvals.flatMap(({ updatedPermissions }) => updatedPermissions ?? []));
       const updated = approvals.map(({ updatedInput }) => updatedInput).findLast(isObject);
       return updated ? { kind: "amend", input: ownInput(call, updated) } : { kind: "allow" };
     },

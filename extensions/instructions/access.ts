@@ -34,7 +34,8 @@ export function loadRules({ host, project, settings, trust, isHidden }: Setup, r
     isApproved({ from, to }) {
       // A worktree's copy of a file has the approval of the original.
       const original = from.startsWith(`${root}/`) ? project.root + from.slice(root.length) : from;
-      return trust.isTrusted(project, toItem({ from: original, to })) || claudeApproves(host, project);
+      const isTrusted = (file: string): boolean => trust.isTrusted(project, toItem({ from: file, to }));
+      return isTrusted(original) || isTrusted(from) || claudeApproves(host, project);
     },
   };
 }
@@ -54,7 +55,7 @@ export const instructionTrust: TrustSource = ({ host, project }) => {
   return reaches.length > 0 && !claudeApproves(host, project) ? reaches.map(toItem) : [];
 };
 
-function toItem({ from, to }: Reach): TrustItem {
+export function toItem({ from, to }: Reach): TrustItem {
   return { kind: "instructions from outside the project", file: from, content: to };
 }
 

@@ -1,3 +1,4 @@
+import type { TrustSource } from "#core/config/trust";
 import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
 import type { AfterStep } from "#core/pipeline";
@@ -11,15 +12,25 @@ export interface InstructionsNeeds extends Pick<Setup, "isHidden"> {
   readonly snapshots: Snapshots;
 }
 
-/** Instruction files, memory, the date and git, as notices. `follow` brings in the files for what a call has touched. */
-export function installInstructions(core: Core, { isHidden, snapshots }: InstructionsNeeds): { follow: AfterStep } {
+export interface SessionInstructions {
+  /** Brings in the files for what a call has touched. */
+  readonly follow: AfterStep;
+  /** What a subfolder's files would bring in from outside. No start can know of it. */
+  readonly unapproved: TrustSource;
+}
+
+/** Instruction files, memory, the date and git, as notices. */
+export function installInstructions(core: Core, { isHidden, snapshots }: InstructionsNeeds): SessionInstructions {
   const { host, family } = core;
   const { settings, trust } = family;
   const setup = (): Setup => ({ host, project: family.project(), settings, trust, isHidden });
   stateSurroundings(core, snapshots);
   const statement = host.options.noContextFiles ? undefined : stateInstructions(core, setup);
   if (core.profile.kind === "main") installCommands(core, setup, statement);
-  return { follow: ({ accesses }) => void statement?.touch(touchedPaths(accesses, host.paths.home)) };
+  return {
+    follow: ({ accesses }) => void statement?.touch(touchedPaths(accesses, host.paths.home)),
+    unapproved: ({ project }) => (project.root === family.project().root && statement?.unapproved()) || [],
+  };
 }
 
 function installCommands(core: Core, setup: () => Setup, statement: Statement | undefined): void {

@@ -69,7 +69,7 @@ export interface Problem {
 const FIXES: Readonly<Record<Skipped["cause"], string | undefined>> = {
   excluded: undefined,
   denied: "Remove the import or link, or change the rule.",
-  unapproved: "Approve it by starting onecode in a terminal in the folder that brings it in, or pass --approve.",
+  unapproved: "Approve it with /permissions trust, or pass --approve.",
   unreadable: "Repair or remove it.",
 };
 

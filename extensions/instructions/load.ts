@@ -31,6 +31,8 @@ export interface Skipped {
   /** `excluded` is what the user asked for; the others deserve a warning. */
   readonly cause: "excluded" | "denied" | "unapproved" | "unreadable";
   readonly reason: string;
+  /** With `unapproved`: what an approval would be for. */
+  readonly reach?: Reach;
 }
 
 export interface Loaded {
@@ -55,8 +57,8 @@ export function createLoader(rules: LoadRules): (places: readonly Place[]) => Lo
   const seen = new Set<string>();
   let loaded: Loaded;
 
-  function skip(file: string, cause: Skipped["cause"], reason: string): false {
-    loaded.skipped.push({ file, cause, reason });
+  function skip(file: string, cause: Skipped["cause"], reason: string, reach?: Reach): false {
+    loaded.skipped.push({ file, cause, reason, reach });
     return false;
   }
 
@@ -69,8 +71,14 @@ export function createLoader(rules: LoadRules): (places: readonly Place[]) => Lo
     if (!place.folder) return true;
     // A folder above the project is its own boundary.
     const boundary = followLinks(isInside(place.folder, rules.root) ? rules.root : place.folder);
-    if (isInside(real, boundary) || rules.isApproved({ from: importedBy ?? file, to: real })) return true;
-    return skip(file, "unapproved", `${importedBy ? `${importedBy} imports it from` : "it leads"} outside the project`);
+    const reach = { from: importedBy ?? file, to: real };
+    if (isInside(real, boundary) || rules.isApproved(reach)) return true;
+    return skip(
+      file,
+      "unapproved",
+      `${importedBy ? `${importedBy} imports it from` : "it leads"} outside the project`,
+      reach,
+    );
   }
 
   function add(file: string, real: string, body: string, origin: Origin): void {

@@ -1,8 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { TrustItem } from "#core/config/trust";
 import type { Core } from "#core/core";
 import { sinceCompaction } from "#core/notices";
 import { textOf } from "#core/tool";
-import type { Setup } from "./access.ts";
+import { type Setup, toItem } from "./access.ts";
 import { blocksIn, bodyOf, isImport, toBlock, toWithdrawal } from "./blocks.ts";
 import { type Library, openLibrary, problemsOf } from "./library.ts";
 import type { Instructions, Loaded } from "./load.ts";
@@ -18,6 +19,8 @@ export interface Statement {
   touch(paths: readonly string[]): void;
   /** Reads the files again at the next chance, and tells the model what has changed. */
   refresh(): void;
+  /** The imports and links to outside the project that it has met and left out. */
+  unapproved(): TrustItem[];
 }
 
 /** Keeps the model told of every instruction file that applies: each once, and all again after a compaction. */
@@ -28,9 +31,11 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
   let open: { library: Library; cwd: string } | undefined;
   const touched: string[] = [];
   const warned = new Set<string>();
+  const unapproved = new Map<string, TrustItem>();
 
   function warnAbout(loaded: Loaded): void {
     if (profile.kind !== "main") return;
+    for (const { reach } of loaded.skipped) if (reach) unapproved.set(`${reach.from}\0${reach.to}`, toItem(reach));
     for (const { message, fix } of problemsOf(loaded)) {
       if (!warned.has(message)) family.warn(`${message} ${fix}`);
       warned.add(message);
@@ -49,7 +54,9 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
     warnAbout(memory);
     const starting = new Set(library.found().map(({ file }) => file));
     const nested = [...earlier].flatMap(([file, block]) => (starting.has(file) || isImport(block) ? [] : file));
-    const later = [...library.forPaths(nested).files, ...library.found().filter(({ file }) => earlier.has(file))];
+    const again = library.forPaths(nested);
+    warnAbout(again);
+    const later = [...again.files, ...library.found().filter(({ file }) => earlier.has(file))];
     const all = [...memory.files, ...library.files, ...later];
     return all.toSorted((a, b) => Number(a.kind === "onecode") - Number(b.kind === "onecode"));
   }
@@ -83,6 +90,16 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
     return unsaid(known, loaded.files);
   }
 
+  /** Has the folders read again whose imports the user has approved since. */
+  function followApprovals(): void {
+    for (const [key, item] of unapproved) {
+      if (!family.isTrusted(item)) continue;
+      unapproved.delete(key);
+      touched.push(item.file);
+      open = undefined;
+    }
+  }
+
   notices.standing("instructions", (_ctx, occasion) => {
     const files = readAll((occasion === "compaction" && told) || new Map());
     told = new Map();
@@ -90,6 +107,7 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
   });
   notices.poll((ctx) => {
     told ??= toldSoFar(ctx);
+    followApprovals();
     const changed = open?.cwd === session.cwd() ? undefined : section(CHANGED, changes(told));
     const more = open && touched.length > 0 ? section(MORE, forTouched(told, open.library)) : undefined;
     return changed && more ? `${changed}\n\n${more}` : (changed ?? more);
@@ -100,6 +118,7 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
   });
 
   return {
+    unapproved: () => [...unapproved.values()],
     touch: (paths) => void touched.push(...paths),
     refresh() {
       open = undefined;

@@ -5,7 +5,7 @@ import { installCommand } from "./command.ts";
 import type { Source } from "./config/sources.ts";
 import { qualifiedName } from "./names.ts";
 import { createNews } from "./news.ts";
-import { installPrompts, promptCommands } from "./prompts.ts";
+import { expandPrompts, promptCommands } from "./prompts.ts";
 import { addResourceTools } from "./resources.ts";
 import type { Server, ServerState } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -23,6 +23,8 @@ export interface McpNeeds {
 export interface Mcp {
   /** A pipeline step that holds a search until the servers which it may reach have connected. */
   awaitServers(call: ToolCall): Promise<void>;
+  /** Starts to answer `/mcp__server__prompt`. Call it after whatever must see a prompt as it was typed. */
+  expandPrompts(): void;
   prompts(): Omit<SkillCommand, "kind">[];
   statuses(): McpServerStatus[];
 }
@@ -60,14 +62,13 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
 
   if (core.profile.kind === "main") {
     installCommand(core, servers, review);
-    const addPrompts = installPrompts(core, servers);
-    for (const listener of [update, addPrompts, waiting.declare, warnOfFailures(core, servers)])
-      servers.onChange(listener);
+    for (const listener of [update, waiting.declare, warnOfFailures(core, servers)]) servers.onChange(listener);
     runServers(core, servers);
   }
 
   return {
     awaitServers: waiting.before,
+    expandPrompts: () => expandPrompts(core, servers),
     prompts: () => promptCommands(servers),
     statuses: () =>
       servers.all().map((server) => ({

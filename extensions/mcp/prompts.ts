@@ -1,10 +1,8 @@
 /** A server's prompts, as slash commands. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ContentBlock, LlmContent } from "@earendil-works/pi-mcp";
 import type { SkillCommand } from "#core/caller";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import { isOneShot } from "#core/host";
 import { isObject } from "#core/json";
 import { plainLine } from "#core/safe-text";
 import { spillContent } from "#core/spill";
@@ -64,51 +62,30 @@ export function promptCommands(servers: Servers): Omit<SkillCommand, "kind">[] {
   return servers.all().flatMap((server) =>
     (server.offer()?.prompts ?? []).map((prompt) => ({
       name: qualifiedName(server.config.name, prompt.name),
-      description: clip(prompt.description, MAX_DESCRIPTION_LENGTH),
-      argumentHint: usageOf(prompt),
+      description: plainLine(clip(prompt.description, MAX_DESCRIPTION_LENGTH)),
+      argumentHint: plainLine(usageOf(prompt)),
     })),
   );
 }
 
-/** Returns the function that registers the prompts which have arrived since. */
-export function installPrompts(core: Core, servers: Servers): () => void {
-  const { pi, host, family } = core;
-  const registered = new Set<string>();
-
-  function attempt(command: string, line: string, ctx: ExtensionContext): Promise<LlmContent[] | undefined> {
-    return fetchPrompt(core, servers, command, line).catch((error) => {
+/** Like a skill, a prompt rewrites what was typed and registers no command: pi would hide that from hooks. */
+export function expandPrompts(core: Core, servers: Servers): void {
+  const { pi, host, profile } = core;
+  if (profile.kind !== "main") return;
+  pi.on("input", async ({ text, images = [], source }, ctx) => {
+    // The model can have a prompt sent later, and that must not count as the user's choice.
+    const [, command, line = ""] = (source !== "extension" && /^\/(mcp__\S+)(.*)$/s.exec(text)) || [];
+    if (!command) return undefined;
+    try {
+      const content = await fetchPrompt(core, servers, command, line);
+      const shown = content.filter((part) => part.type === "image");
+      // The space keeps a server's text from being taken for a command.
+      return { action: "transform", text: textOf(content).replace(/^\//, " /"), images: [...images, ...shown] };
+    } catch (error) {
       if (host.caller) host.caller.fail({ cause: "other", message: errorMessage(error) });
       else tell(ctx, errorMessage(error), "error");
-      return undefined;
-    });
-  }
-
-  // For a server that is still connecting, and for scripts, which would end before a turn that a command started.
-  pi.on("input", async ({ text, images = [] }, ctx) => {
-    const [, command, line = ""] = /^\/(mcp__\S+)(.*)$/s.exec(text) ?? [];
-    if (!command) return undefined;
-    const content = await attempt(command, line, ctx);
-    if (!content) return { action: "handled" };
-    const shown = content.filter((part) => part.type === "image");
-    // The space keeps a server's text from being taken for a command.
-    return { action: "transform", text: textOf(content).replace(/^\//, " /"), images: [...images, ...shown] };
-  });
-
-  return () => {
-    if (isOneShot(host)) return;
-    const before = registered.size;
-    for (const { name: command, description, argumentHint } of promptCommands(servers)) {
-      if (registered.has(command)) continue;
-      registered.add(command);
-      pi.registerCommand(command, {
-        description: plainLine(`${argumentHint} ${description}`),
-        async handler(line, ctx) {
-          const content = await attempt(command, line, ctx);
-          if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
-        },
-      });
+      if (ctx.mode === "tui" && !ctx.ui.getEditorText()) ctx.ui.setEditorText(text);
+      return { action: "handled" };
     }
-    // pi reads the commands for completion again only when a provider is added.
-    if (registered.size > before) family.mainContext()?.ui.addAutocompleteProvider((provider) => provider);
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
+import type { Family } from "#core/family";
 import { PERMISSION_MODES } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import type { Approver } from "./approval.ts";
@@ -17,18 +18,22 @@ export function callerApprover({ host, family }: Core, gate: Gate): Approver {
     });
     if (!reply) return undefined;
     if (reply.behavior === "deny") return { kind: "refuse", reason: reply.message, stopTurn: reply.interrupt };
-    for (const update of reply.updates.filter(isObject)) {
-      try {
-        applyUpdate(gate, update, family.project().cwd);
-      } catch (error) {
-        family.warn(`A permission update was ignored: ${errorMessage(error)}`);
-      }
-    }
+    applyUpdates(family, gate, reply.updates);
     return reply.input ? { kind: "amend", input: reply.input } : { kind: "allow" };
   };
 }
 
-/** One of Claude Code's `updatedPermissions`. It holds for the session, whatever destination it names. */
+/** Claude Code's `updatedPermissions`. They hold for the session, whatever destination they name. */
+export function applyUpdates(family: Family, gate: Gate, updates: readonly unknown[]): void {
+  for (const update of updates.filter(isObject)) {
+    try {
+      applyUpdate(gate, update, family.project().cwd);
+    } catch (error) {
+      family.warn(`A permission update was ignored: ${errorMessage(error)}`);
+    }
+  }
+}
+
 function applyUpdate(gate: Gate, { type, behavior, rules, mode, directories }: JsonObject, cwd: string): void {
   const next = PERMISSION_MODES.find((known) => known === mode);
   if (type === "setMode" && next) gate.setMode(next);

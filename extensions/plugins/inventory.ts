@@ -6,10 +6,12 @@ import type { CheckContext, Finding } from "#core/finding";
 import { isObject } from "#core/json";
 import { expandHome } from "#core/paths";
 import type { Plugin } from "#core/plugin";
+import { shellQuote } from "#core/shell/quote";
 import { MANIFEST, type PluginPlace, type ReadPlugin, readPlugin, textIn } from "./manifest.ts";
 import { claudeMarketplaces, folderOfEntry, type MarketplaceCatalog, readCatalog } from "./marketplace.ts";
 import { readSwitches } from "./settings.ts";
 import { readStore, storedPath } from "./store.ts";
+import { commandToAdd } from "./suggested.ts";
 
 const AREA = "plugins";
 
@@ -87,10 +89,11 @@ export function takeInventory(scope: Scope, which: "enabled" | "all"): Inventory
   }
   for (const [id, { layer }] of wanted) {
     if (claudes.some((candidate) => candidate.id === id)) continue;
+    const steps = [commandToAdd(scope, id), `onecode plugin install ${shellQuote(id)}`].filter(Boolean);
     report(
       "warning",
       `The plugin ${id} is enabled in ${layer.file}, but it is not installed.`,
-      `Run "onecode plugin install ${id}", or disable it.`,
+      `Run "${steps.join(" && ")}", or disable it.`,
     );
   }
   return { installed, findings };

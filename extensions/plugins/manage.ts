@@ -14,6 +14,7 @@ import { folderOfEntry, type MarketplaceCatalog, readCatalog } from "./marketpla
 import { type Offer, survey } from "./offers.ts";
 import { ENABLED_PLUGINS, readSwitches } from "./settings.ts";
 import { dataFolder, readStore, type Store, setEntry, withNewFolder } from "./store.ts";
+import { commandToAdd } from "./suggested.ts";
 
 // Every change, for the command line and the panel alike. Each returns what to tell the user, and throws the same.
 
@@ -91,7 +92,7 @@ export async function install(
   const offer = pick(
     survey(host).offers,
     written,
-    'No marketplace offers it. Add one with "onecode plugin marketplace add".',
+    `No marketplace offers it. Add one with "${commandToAdd(scope, written) ?? "onecode plugin marketplace add"}".`,
   );
   const { id, entry } = offer;
   const isInstalled = await withNewFolder(host, entry.name, async (root) => {

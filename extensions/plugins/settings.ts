@@ -12,6 +12,15 @@ export const ENABLED_PLUGINS = {
   }),
 } satisfies Setting;
 
+export const SUGGESTED_MARKETPLACES = {
+  key: "extraKnownMarketplaces",
+  schema: Type.Record(Type.String(), Type.Unknown(), {
+    description: "By name, marketplaces that onecode tells you how to add. It downloads none by itself.",
+    default: {},
+  }),
+  reach: "any",
+} satisfies Setting;
+
 export const pluginTrust: TrustSource = settingsSource(ENABLED_PLUGINS);
 
 export interface Switch {

@@ -2,7 +2,10 @@ import { type AutocompleteProvider, fuzzyFilter } from "@earendil-works/pi-tui";
 import type { SkillCommand } from "#core/caller";
 
 /** Adds skills to pi's completion of `/`. One whose name a command has taken is offered as `/skill:name`. */
-export function withSkills(current: AutocompleteProvider, commands: () => SkillCommand[]): AutocompleteProvider {
+export function withSkills(
+  current: AutocompleteProvider,
+  commands: () => Omit<SkillCommand, "kind">[],
+): AutocompleteProvider {
   return {
     triggerCharacters: current.triggerCharacters,
     applyCompletion: (...args) => current.applyCompletion(...args),

@@ -18,6 +18,8 @@ export { createCatalog as createSkillCatalog } from "./catalog.ts";
 
 export interface SkillsNeeds extends InvokeNeeds {
   isWithheld(tool: string): boolean;
+  /** Completed along with the skills. */
+  serverPrompts(): Omit<SkillCommand, "kind">[];
 }
 
 export interface Skills {
@@ -51,7 +53,8 @@ export function installSkills(core: Core, catalog: Catalog, needs: SkillsNeeds):
     installSlash(core, catalog, invoke);
     installSkillsCommand(core, catalog);
     core.session.onStart((ctx) => {
-      if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider((current) => withSkills(current, commands));
+      if (ctx.mode !== "tui") return;
+      ctx.ui.addAutocompleteProvider((current) => withSkills(current, () => [...commands(), ...needs.serverPrompts()]));
     });
   }
   const hasTool = (): boolean => pi.getActiveTools().includes("skill") && !needs.isWithheld("skill");

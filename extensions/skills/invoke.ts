@@ -1,20 +1,18 @@
 import type { RunAgent } from "#core/agent";
-import type { AttachHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
 import { followLinks } from "#core/paths";
 import type { Perform } from "#core/pipeline";
 import type { Catalog } from "./catalog.ts";
 import { type Expansion, expand, type Invocation } from "./expand.ts";
-import { followHooks } from "./hooks.ts";
-import { folderOf, type Skill, sourceOf } from "./skill.ts";
+import { followHooks, type HookNeeds } from "./hooks.ts";
+import { folderOf, hooksOf, type Skill, sourceOf } from "./skill.ts";
 import { variablesOf, withVariables } from "./template.ts";
 import { effortOf, type FindModel, followTurn, modelOf } from "./turn.ts";
 
-export interface InvokeNeeds {
+export interface InvokeNeeds extends HookNeeds {
   readonly perform: Perform;
   readonly runAgent: RunAgent;
   readonly findModel: FindModel;
-  readonly attachHooks: AttachHooks;
   /** Allows these rules until the function that it returns is called. */
   grant(rules: readonly string[], source: string): () => void;
 }
@@ -29,7 +27,7 @@ export type Invoke = (invocation: Invocation) => Promise<Invoked>;
 export function createInvoke(core: Core, catalog: Catalog, needs: InvokeNeeds): Invoke {
   const turn = followTurn(core, needs.findModel);
   const opened = new Set<string>();
-  const switchOnHooks = followHooks(core, catalog, needs.attachHooks);
+  const switchOnHooks = followHooks(core, catalog, needs);
 
   /** A skill's other files lie outside the project, and stay readable for as long as its text is in the conversation. */
   function openFolder(skill: Skill): void {
@@ -50,6 +48,7 @@ export function createInvoke(core: Core, catalog: Catalog, needs: InvokeNeeds): 
       agentType: skill.frontmatter.text("agent"),
       model: model && `${model.provider}/${model.id}`,
       effort: effortOf(skill),
+      skillHooks: hooksOf(skill),
     });
     const text = [outcome.text, outcome.kept].filter(Boolean).join("\n\n");
     if (outcome.status === "completed") return { kind: "report", text };
@@ -66,8 +65,9 @@ export function createInvoke(core: Core, catalog: Catalog, needs: InvokeNeeds): 
     try {
       openFolder(skill);
       const expansion = await expand(core, needs.perform, invocation);
-      await switchOnHooks(skill);
       if (skill.frontmatter.text("context")?.toLowerCase() === "fork") return await fork(invocation, expansion.text);
+      const hooks = hooksOf(skill);
+      if (hooks) await switchOnHooks(hooks);
       await turn.adopt(skill, ctx);
       lasts = true;
       return { kind: "instructions", ...expansion };

@@ -47,7 +47,9 @@ export function allowedTools({ frontmatter }: MarkdownDocument): string[] {
 export function hooksOf(skill: Skill): AttachedHooks | undefined {
   const { frontmatter, origin, plugin } = skill;
   const text = frontmatter.nested("hooks");
-  return text ? { owner: "skill", file: sourceOf(skill), text, shipped: origin === "project", plugin } : undefined;
+  if (!text) return undefined;
+  const variables = { CLAUDE_SKILL_DIR: folderOf(skill), ...plugin?.env };
+  return { owner: "skill", file: sourceOf(skill), text, shipped: origin === "project", variables };
 }
 
 export function sourceOf({ file, name }: Skill): string {

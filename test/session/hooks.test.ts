@@ -1,4 +1,5 @@
-import { createServer } from "node:http";
+import { readdirSync } from "node:fs";
+import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { COMPACTABLE, call, fail, say, setup, UNGATED, until } from "../support/index.ts";
@@ -22,6 +23,142 @@ const logged = (t: Workspace) =>
         .map((line) => JSON.parse(line))
     : [];
 const results = (t: Workspace) => t.model.last.results.map(({ text }) => text);
+
+const definition = (name: string, frontmatter: string, body: string) =>
+  `---\nname: ${name}\ndescription: Use when: testing\n${frontmatter}\n---\n${body}\n`;
+
+/** An address for http hooks. `answer` gets each event. */
+async function listen(answer: (event: Record<string, string>, headers: IncomingHttpHeaders) => object) {
+  const server = createServer(async (request, response) => {
+    response.end(JSON.stringify(answer(JSON.parse((await request.toArray()).join("")), request.headers)));
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+}
+
+test("every event runs every type of hook, in a subagent too, and nothing is written under ~/.claude", async () => {
+  const inTools = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"];
+  const around = ["SessionStart", "SessionEnd", "UserPromptSubmit", "Notification", "PreCompact", "PostCompact"];
+  const inMain = [...around, ...inTools, "Stop", "StopFailure"];
+  const inChild = [...inTools, "SubagentStart", "SubagentStop", "StopFailure"];
+  const posted: Record<string, string>[] = [];
+  const url = await listen((event) => ({ count: posted.push(event) }));
+  const handlers = [run(LOG), { type: "http", url }, { type: "prompt", prompt: "Judge $ARGUMENTS" }];
+  const group = on("", ...handlers.map((handler) => ({ ...handler, timeout: 60 })));
+  const work = [bash("touch a"), bash("ls absent")];
+  const t = await setup({
+    piSettings: COMPACTABLE,
+    files: { [USER]: { hooks: Object.fromEntries([...inMain, ...inChild].map((event) => [event, [group]])) } },
+    script: [
+      ...work,
+      ...["Child task", "Doomed task"].map((prompt) =>
+        call("Agent", { description: "Look", prompt, run_in_background: false }),
+      ),
+      say("Done."),
+      fail(401),
+    ],
+  });
+  t.model.route(/^Child task/m, [...work, say("Seen.")]);
+  t.model.route(/^Doomed task/m, [fail(401)]);
+  const judge = t.model.route("You check one event", [], say('{"ok": true}'));
+  const rpc = t.rpc();
+  const turn = rpc.prompt("Go");
+  for (const _asker of ["main", "child"]) {
+    const { answer, options } = await rpc.dialog();
+    answer({ value: options[0] });
+  }
+  await turn;
+  await rpc.prompt("Again");
+  await rpc.compact();
+  await rpc.finish();
+  const judged = judge.requests.map(({ text }) => JSON.parse(/\{.*\}/.exec(text)?.[0] ?? ""));
+  for (const events of [logged(t), posted, judged]) {
+    const seen = events.map(({ hook_event_name, agent_id }) => `${agent_id ? "child " : ""}${hook_event_name}`);
+    expect(new Set(seen)).toEqual(new Set([...inMain, ...inChild.map((event) => `child ${event}`)]));
+  }
+  expect(readdirSync(t.path("~/.claude"), { recursive: true })).toEqual(["settings.json"]);
+  expect(t.exists("~/.claude.json")).toBe(false);
+});
+
+test("a skill's hooks hold from its use on, an agent's and a forked skill's only inside that agent", async () => {
+  const hooks = (name: string) => `hooks:
+  PreToolUse:
+    - matcher: Bash
+      hooks:
+        - type: command
+          command: echo ${name} "\${CLAUDE_SKILL_DIR##*/}" >&2; exit 2
+  Stop:
+    - hooks:
+        - command: echo ${name} >> ~/stops
+          once: true`;
+  const t = await setup({
+    args: UNGATED,
+    files: {
+      "~/.claude/skills/careful/SKILL.md": definition("careful", hooks("skill"), "Take care"),
+      "~/.claude/skills/apart/SKILL.md": definition("apart", `context: fork\n${hooks("fork")}`, "Forked task"),
+      "~/.claude/agents/guarded.md": definition("guarded", hooks("agent"), "You are guarded."),
+    },
+    script: [
+      call("Agent", { subagent_type: "guarded", description: "Look", prompt: "Child task" }),
+      call("skill", { skill: "apart" }),
+      bash("echo free"),
+      call("skill", { skill: "careful" }),
+      bash("ls"),
+      say("One."),
+      call("Agent", { description: "Look", prompt: "Later task" }),
+      say("Two."),
+      bash("ls"),
+      say("Three."),
+    ],
+  });
+  const children = ["Child task", "Forked task", "Later task"].map((task) =>
+    t.model.route(task, [bash("ls"), say("Seen.")]),
+  );
+  expect(await t.run(["-p", "One", "Two"])).toMatchObject({ code: 0, stderr: "" });
+  const refusal = (text: string) => `A PreToolUse hook refused this call: ${text}`;
+  expect(children.map(({ last }) => last.results[0]?.text)).toEqual(
+    ["agent", "fork apart", "skill careful"].map(refusal),
+  );
+  expect([results(t)[2], results(t)[4]]).toEqual(["free", refusal("skill careful")]);
+  expect(t.read("~/stops")).toBe("agent\nfork\nskill\n");
+  await t.print("Three", { args: ["--continue"] });
+  expect(results(t).at(-1)).toBe(refusal("skill careful"));
+});
+
+test("the hooks of a project's skill or agent need trust, and the model needs approval to switch any on", async () => {
+  const hooks = (name: string) => `hooks: {Stop: [{hooks: [{command: touch ${name}}]}]}`;
+  const t = await setup({
+    files: {
+      ".claude/commands/mark.md": definition("mark", hooks("by-skill"), "Mark it"),
+      ".claude/agents/marker.md": definition("marker", hooks("by-agent"), "You mark."),
+      "~/.claude/commands/bad.md": definition("bad", "hooks:\n  Stop: [", "Broken"),
+    },
+    script: [say("1"), call("skill", { skill: "mark" }), say("2"), say("3")],
+  });
+  const marks = () => ["by-skill", "by-agent"].map(t.exists);
+  const args = ["--agent", "marker"];
+  expect((await t.print("/mark", { args })).stderr).toMatch(/marker.md do not run[\s\S]*mark.md do not run/);
+  const { stdout } = await t.run(["doctor"]);
+  expect(stdout).toMatch(/mark.md +refused: command on Stop[\s\S]*marker.md +refused: command on Stop/);
+  expect(stdout).toMatch(/bad.md does not run: it is not YAML/);
+  expect((await t.print("Go", { args: ["--approve"] })).stderr).toContain("'Skill(mark)'");
+  expect(marks()).toEqual([false, false]);
+  await t.print("/mark", { args: [...args, "--approve"] });
+  expect(marks()).toEqual([true, true]);
+});
+
+test("an approval can bring rules, and defer hands the call back to the script", async () => {
+  const rules = [{ toolName: "Bash", ruleContent: "mkdir *" }];
+  const decision = { behavior: "allow", updatedPermissions: [{ type: "addRules", behavior: "allow", rules }] };
+  const hooks = {
+    PermissionRequest: [on("", run(reply("PermissionRequest", { decision }), { if: "Bash(mkdir a)" }))],
+    PreToolUse: [on("", run(reply("PreToolUse", { permissionDecision: "defer" }), { if: "Bash(mkdir c)" }))],
+  };
+  const t = await setup({ files: { [USER]: { hooks } }, script: ["a", "b", "c"].map((name) => bash(`mkdir ${name}`)) });
+  expect(await t.print("Go")).toMatchObject({ code: 1, stderr: expect.stringContaining("deferred a Bash call") });
+  expect([...["a", "b", "c"].map(t.exists), t.model.requests.length]).toEqual([true, true, false, 3]);
+});
 
 test("events come in order, with Claude Code's fields, directory and environment", async () => {
   const hooks = logging(
@@ -211,6 +348,7 @@ test("continue: false lets the call run and sends no further request; a refused 
     script: [bash("touch ran")],
   });
   expect(await t.print("a secret")).toMatchObject({ code: 0, stderr: expect.stringContaining("no secrets") });
+  expect((await t.print("/secrte secret")).stderr).toMatch(/^[^\n]*There is no \/secrte[^\n]*\n$/);
   expect(t.model.requests).toHaveLength(0);
   expect(await t.print("Go")).toMatchObject({
     code: 1,
@@ -221,13 +359,10 @@ test("continue: false lets the call run and sends no further request; a refused 
 
 test("http and prompt hooks block, and StopFailure replaces Stop", async () => {
   const seen: unknown[] = [];
-  const server = createServer(async (request, response) => {
-    seen.push([request.headers.authorization, JSON.parse((await request.toArray()).join("")).tool_name]);
-    response.end(JSON.stringify({ decision: "block", reason: "server says no" }));
+  const url = await listen(({ tool_name }, { authorization }) => {
+    seen.push([authorization, tool_name]);
+    return { decision: "block", reason: "server says no" };
   });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
   const http = { type: "http", url, headers: { Authorization: "$TOKEN ${OTHER}." }, allowedEnvVars: ["TOKEN"] };
   const PreToolUse = [on("Bash", http), on("Write", { type: "prompt", prompt: "Is this safe? $ARGUMENTS" })];
   const t = await setup({

@@ -96,8 +96,10 @@ test("nothing comes from outside the project unapproved, and nothing that Read r
       "~/outside.md": "MARK-outside",
       "~/linked.md": "MARK-linked",
       "~/rules/r.md": "MARK-rule",
+      "sub/CLAUDE.md": "@~/deeper.md",
+      "~/deeper.md": "MARK-deeper",
     },
-    script: [say("1"), say("2"), say("3")],
+    script: [say("1"), call("read", { path: "sub/CLAUDE.md" }), say("Second."), say("Third."), say("4")],
   });
   symlinkSync(t.path("~/linked.md"), t.path("link.md"));
   symlinkSync(t.path("~/rules"), t.path(".claude/rules/shared"));
@@ -113,6 +115,14 @@ test("nothing comes from outside the project unapproved, and nothing that Read r
   await terminal.waitForGone("Trust this project?");
   await terminal.submit("Go");
   expect(marks((await t.model.request(1)).text)).toEqual(["outside", "linked", "rule"]);
+  await terminal.waitFor("Second.");
+  expect(marks(t.model.last.news)).toEqual([]);
+  await terminal.submit("/permissions trust");
+  await terminal.waitFor("in sub/CLAUDE.md");
+  await terminal.press("2");
+  await terminal.waitForGone("Trust this project?");
+  await terminal.submit("Again");
+  expect(marks((await t.model.request(3)).news)).toEqual(["deeper"]);
 
   t.write({ "~/.claude.json": { projects: { [t.project]: { hasClaudeMdExternalIncludesApproved: true } } } });
   await t.print("Go");

@@ -158,7 +158,12 @@ test("a project's server starts only once approved, and a change asks again", as
 });
 
 test("/mcp reconnects, disables and enables, and a prompt is a command", async () => {
-  const t = await setup({ files: users({ db: fixtureServer("log=pids") }), script: [say("Reviewed."), say("Fine.")] });
+  const settings = { hooks: { UserPromptSubmit: [{ hooks: [{ command: "cat >> typed" }] }] } };
+  const t = await setup({
+    settings,
+    files: users({ db: fixtureServer("log=pids") }),
+    script: [say("Reviewed."), say("Fine.")],
+  });
   const pids = () => t.read("pids").trim().split("\n");
   const terminal = await t.terminal({ columns: 60, rows: 15 });
   await terminal.submit("/mcp");
@@ -173,6 +178,8 @@ test("/mcp reconnects, disables and enables, and a prompt is a command", async (
   await terminal.waitFor("db  connected");
   await terminal.press("escape");
   await terminal.waitForGone("MCP servers");
+  expect(t.read("~/.claude.json")).not.toContain("disabled");
+  expect(t.exists("~/.claude")).toBe(false);
   terminal.type("/mcp__db__rev");
   await terminal.waitFor("<what>");
   await terminal.press("tab");
@@ -182,6 +189,7 @@ test("/mcp reconnects, disables and enables, and a prompt is a command", async (
 
   expect(await t.print("/mcp__db__review a.ts")).toMatchObject({ code: 0, stdout: "Fine.\n" });
   expect(t.model.last.text).toContain("Please review a.ts.");
+  expect(t.read("typed")).toMatch(/"\/mcp__db__review the schema"[\s\S]*"\/mcp__db__review a.ts"/);
   expect(await t.print("/mcp__db__review")).toMatchObject({ code: 1, stderr: expect.stringContaining("<what>") });
 });
 

@@ -62,6 +62,7 @@ test("every part of a plugin that Claude Code installed works, and its files are
       "~/.claude/plugins/cache/mk/bad/1/.claude-plugin/plugin.json": "{ broken",
       "~/.claude/settings.json": {
         enabledPlugins: { "bad@mk": true, "demo@mk": true, "off@mk": false, "gone@mk": true },
+        extraKnownMarketplaces: { mk: { source: { source: "github", repo: "acme/tools", ref: "v1" } } },
       },
       "a.toy": "",
     },
@@ -86,6 +87,7 @@ test("every part of a plugin that Claude Code installed works, and its files are
   const { code, stderr, events } = await t.print("/demo:hello", { args: [...UNGATED, ...STREAM] });
   expect(code).toBe(0);
   expect(stderr).toMatch(/bad@mk is not loaded.*cannot be read[\s\S]*gone@mk is enabled.*not installed/);
+  expect(stderr).toContain("onecode plugin marketplace add 'acme/tools#v1' && onecode plugin install 'gone@mk'");
   expect(t.model.last.text).toContain(`Hello from ${t.path(root)}: tool output`);
   expect(t.model.last.text).not.toContain("quiet");
   expect(t.model.last.results.slice(1, 5).map(({ text }) => text)).toEqual(

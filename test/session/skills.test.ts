@@ -149,7 +149,8 @@ test("a forked skill runs in an agent, which gets its own skills and no shell th
   expect(await t.print("/audit a")).toMatchObject({ code: 0, stdout: "All clear\n" });
   expect(child.last.text).toMatch(/House style[\s\S]*Audit the module a/);
   expect(child.last.results).toMatchObject([{ isError: true, text: expect.stringContaining("bash is not available") }]);
-  await t.run(["-p", "/audit c", "Go"]);
+  await t.run(["-p", "/audit c", "Go"], { args: ["--continue"] });
+  expect(t.model.last.text).toMatch(/\/audit a[\s\S]*All clear/);
   expect(t.model.last.text).toContain("Clear again");
   expect(t.model.last.results[0]?.text).toContain("Clear too");
   expect(await t.print("/style")).toMatchObject({ code: 1, stderr: expect.stringContaining("Only the model") });

@@ -1,4 +1,4 @@
-import type { Plugin } from "#core/plugin";
+import type { Env } from "#core/process";
 import type { TrustItem } from "./trust.ts";
 
 /** The `hooks` of a skill or an agent, which run only once that is in use. */
@@ -9,7 +9,8 @@ export interface AttachedHooks {
   readonly text: string;
   /** Whether it comes with the project, and so needs trust. */
   readonly shipped: boolean;
-  readonly plugin?: Plugin;
+  /** Added to the environment of its commands. */
+  readonly variables?: Env;
 }
 
 /** Switches them on for the session that asks. Never rejects: the user is told of any that cannot run. */

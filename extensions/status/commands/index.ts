@@ -3,10 +3,9 @@ import { showPages } from "#ui/pages";
 import { contextPage } from "./context.ts";
 import { costPage } from "./cost.ts";
 import { helpPages, type Listed } from "./help.ts";
-import { refuseMistyped } from "./mistyped.ts";
 import { type GateView, statusPage } from "./status.ts";
 
-/** The commands that describe the session. Install it after every feature whose `input` handler expands a command. */
+/** The commands that describe the session. */
 export function installStatusCommands(core: Core, gate: GateView, skills: () => readonly Listed[]): void {
   const { pi } = core;
   if (core.profile.kind !== "main") return;
@@ -34,5 +33,4 @@ export function installStatusCommands(core: Core, gate: GateView, skills: () => 
       ctx.shutdown();
     },
   });
-  pi.on("input", (event, ctx) => refuseMistyped(core, skills, event, ctx));
 }

@@ -23,16 +23,26 @@ const SYNONYMS: Readonly<Record<string, string>> = {
   "allowed-tools": "permissions",
 };
 
-/** Keeps a command that nothing answers from the model, and gives the text back to the user. */
-export function refuseMistyped(
+export interface Expandable {
+  listed(): readonly Listed[];
+  /** Whether a later `input` handler answers this name, listed or not. */
+  has(name: string): boolean;
+}
+
+/** Keeps a command that nothing answers from hooks and the model, and gives the text back to the user. */
+export function installMistyped(core: Core, expandable: Expandable): void {
+  if (core.profile.kind === "main") core.pi.on("input", (event, ctx) => refuseMistyped(core, expandable, event, ctx));
+}
+
+function refuseMistyped(
   { pi, host }: Core,
-  skills: () => readonly Listed[],
+  { listed, has }: Expandable,
   { text, source }: InputEvent,
   ctx: ExtensionContext,
 ): InputEventResult {
   const name = source === "extension" ? undefined : COMMAND.exec(text)?.[1];
-  if (!name) return { action: "continue" };
-  const names = [...pi.getCommands(), ...skills()].map((command) => command.name);
+  if (!name || has(name)) return { action: "continue" };
+  const names = [...pi.getCommands(), ...listed()].map((command) => command.name);
   if (names.includes(name) || existsSync(`/${name}`)) return { action: "continue" };
 
   const isTerminal = ctx.mode === "tui";
