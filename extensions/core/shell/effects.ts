@@ -2,19 +2,11 @@ import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { gitEffect, readGitCall } from "./git.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./options.ts";
-import {
-  HARMLESS_VARIABLES,
-  INSTALLS,
-  PACKAGE_MANAGERS,
-  PROGRAMS,
-  type Program,
-  REPORTS,
-  STEERING_VARIABLE,
-  WRITERS,
-} from "./programs.ts";
+import { HARMLESS_VARIABLES, PROGRAMS, type Program, REPORTS, STEERING_VARIABLE } from "./programs.ts";
 import { isPlainSedScript } from "./sed.ts";
 import { type Assignment, type Command, type ShellLine, UNKNOWN, type Word } from "./types.ts";
 import { literalWord, sliceWord, unknownWord } from "./words.ts";
+import { isKnownWriter } from "./writers.ts";
 
 /** What one command does by itself. Its redirects, its assignments and the commands that it wraps are not counted. */
 export interface Effects {
@@ -24,6 +16,8 @@ export interface Effects {
   readonly writes: readonly Word[];
   /** Those of `writes` that go away with all that is in them. */
   readonly removes: readonly Word[];
+  /** Those of `writes` that are written only if the target of a copy or a move is a directory. */
+  readonly arrivals?: readonly Word[];
   /** Arguments of unknown purpose, any of which may name a file. */
   readonly others: readonly Word[];
 }
@@ -88,16 +82,16 @@ function programEffects(command: Command, args: readonly Word[]): Effects {
     if (kind !== "reads") return { ...NOTHING, kind, writes, others };
     const files = git.subcommand?.value === "grep" && !hasOption(parsed, "-e -f") ? others.slice(1) : others;
     const attached = git.args.filter(({ shape }) => /^-\w*[fOX][/.]/.test(shape));
-    const reads = [...files, ...attached].map(pathIn).filter(leavesDirectory);
+    const paths = [...files, ...attached].map(pathIn);
+    // With these git reads the disk, links and all. Otherwise an operand is as likely to be a revision.
+    const reads = hasOption(parsed, "--no-index --contents") ? paths : paths.filter(leavesDirectory);
     return { ...NOTHING, kind: mayHideOption(command, git.args) ? "unknown" : "reads", reads, others: files };
   }
   if (command.wraps.length > 0) return { ...unknown, others: command.transparent ? [] : ownArguments(command, args) };
   if (isHarmlessBuiltin(command, args) || REPORTS.test(command.words.map(({ shape }) => shape).join(" ")))
     return NOTHING;
-  const installs = PACKAGE_MANAGERS.has(program) && INSTALLS.has(args[0]?.shape ?? "");
-  const fixes = args.some(({ shape }) => /^--(?:write|fix|in-place)$/.test(shape));
-  const inPlace = /^(?:perl|ruby)$/.test(program) && args.some(({ shape }) => /^-[lpn0]*i/.test(shape));
-  if (!(installs || fixes || inPlace || WRITERS.has(program))) return unknown;
+  const shapes = args.map(({ shape }) => shape);
+  if (!isKnownWriter(program, shapes)) return unknown;
   const outputs = program === "dd" ? args.filter(({ shape }) => shape.startsWith("of=")) : [];
   return { ...unknown, kind: "writes", writes: outputs.map((word) => sliceWord(word, 3)) };
 }
@@ -163,8 +157,10 @@ function tabledEffects(command: Command, program: Program, args: readonly Word[]
   const parsed = readArguments(name === "jq" ? withoutJqValues(args) : args, valued);
   const stray = parsed.options.flatMap((option) => (option.value && !valued.has(option.name) ? [option.value] : []));
   const { scripts, ...files } = operandRoles(name, program, parsed);
-  const named = [...files.reads, ...optionValues(parsed, read), ...stray.filter(leavesDirectory)];
-  const writes = [...files.writes, ...optionValues(parsed, write)];
+  // `--exclude` is an option of its own, and not short for `--exclude-from`.
+  const withFiles = { ...parsed, options: parsed.options.filter((option) => !names(text).has(option.name)) };
+  const named = [...files.reads, ...optionValues(withFiles, read), ...stray.filter(leavesDirectory)];
+  const writes = [...files.writes, ...optionValues(withFiles, write)];
   const recursive = program.here || (name.endsWith("grep") && hasOption(parsed, "-r -R -d --recursive"));
   const reads = recursive && files.reads.length === 0 ? [...named, literalWord(".")] : named;
 
@@ -176,10 +172,10 @@ function tabledEffects(command: Command, program: Program, args: readonly Word[]
   const edits = program.edits || (name === "sed" && writes.length > 0);
   const changes = edits || writes.length > 0;
   const kind = changes ? (edits && safe ? "edits" : "writes") : safe ? "reads" : "unknown";
-  return { kind, reads, writes, removes: files.removes, others: safe ? [] : scripts };
+  return { ...files, kind, reads, writes, others: safe ? [] : scripts };
 }
 
-type Roles = Pick<Effects, "reads" | "writes" | "removes"> & { readonly scripts: readonly Word[] };
+type Roles = Pick<Effects, "reads" | "writes" | "removes" | "arrivals"> & { readonly scripts: readonly Word[] };
 
 function operandRoles(name: string, program: Program, parsed: Arguments): Roles {
   const none: Roles = { reads: [], writes: [], removes: [], scripts: [] };
@@ -211,7 +207,7 @@ function operandRoles(name: string, program: Program, parsed: Arguments): Roles 
       const target = folder ?? (operands.length < 2 ? literalWord(".") : operands.at(-1)) ?? literalWord(".");
       const removes = program.operands === "move" ? sources : [];
       const arrivals = sources.map((source) => arrival(source, target));
-      return { ...none, reads: sources, writes: [...removes, target, ...arrivals], removes };
+      return { ...none, reads: sources, writes: [...removes, target, ...arrivals], removes, arrivals };
     }
   }
 }

@@ -1,9 +1,10 @@
 import { forEachChild, type ParsedScript, type SyntaxNode } from "unbash";
 import { type State, variable } from "./state.ts";
-import type { Command, Word } from "./types.ts";
+import { type Command, UNKNOWN, type Word } from "./types.ts";
 import type { Expander } from "./words.ts";
 
 const NUMBER = /^\s*-?(?:\d*|0[xX][\da-fA-F]+)\s*$/;
+const PRINTS_NUMBER = /^(?:nproc|id -[ug]|date \+%s|sysctl -n hw\.\w*cpu|getconf _NPROCESSORS_ONLN)$/;
 /** Bash evaluates a variable's text in these places, so `a[$(cmd)]` held in one runs `cmd`. */
 export const EVALUATES_TEXT = "evaluates text that is known only when it runs";
 
@@ -39,6 +40,7 @@ export function createExpander(state: State, sink: ExpansionSink): Expander {
     const [redirect, second] = only.redirects;
     const text = only.words.map((word) => word.shape).join(" ");
     if (text === "pwd" && !redirect) return variable(state, "PWD")?.value;
+    if (PRINTS_NUMBER.test(text) && !redirect) return UNKNOWN;
     if (text !== "cat" || second || redirect?.kind !== "text") return;
     const [written] = statement.command.redirects;
     const plain = written?.operator === "<<" && !written.descriptor;

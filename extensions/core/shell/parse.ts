@@ -317,7 +317,7 @@ function run(invocation: Invocation, state: State, place: Place): Outcome {
 
   const first = place.found.commands.length;
   const inside = { ...within(place, { wrapper: command }), wrappers: place.wrappers + 1 };
-  const sameShell = program === "eval" || program === "command" || program === "builtin";
+  const sameShell = /^(?:eval|command|builtin|source|\.)$/.test(program ?? "");
   // Another process sees only the variables that were exported.
   const inherited = [...state.variables.keys()].filter((key) => key !== "HOME");
   const start = sameShell ? state : inherited.reduce((next, key) => assign(next, key), state);

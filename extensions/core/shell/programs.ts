@@ -94,12 +94,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 
 /** Whole commands that only report. */
 export const REPORTS =
-  /^(?:(?:node|python3?) (?:--version|-V)|node -v|docker (?:ps|images)(?!.*(?:\0| -[Hc]| --(?:host|con)))(?: .*)?)$/s;
-
-/** Other programs whose purpose is to change files, and the subcommands with which package managers do. */
-export const WRITERS = names("dd patch rsync scp unzip gunzip gzip bzip2 xz zip split wget");
-export const PACKAGE_MANAGERS = names("npm pnpm yarn bun pip pip3 uv poetry cargo gem bundle brew apt apt-get go");
-export const INSTALLS = names("install i ci add remove rm uninstall update upgrade get init new publish link sync");
+  /^(?:(?:node|python3?) (?:--version|-V)|node -v|docker (?:ps|images)(?!.*(?:\0| -\w*[Hc]| --(?:host|con)))(?: .*)?)$/s;
 
 /** Variables that change how a program reports, never what it runs. */
 export const HARMLESS_VARIABLES = names(`NODE_ENV CI TZ TERM COLUMNS NO_COLOR FORCE_COLOR RUST_LOG RUST_BACKTRACE GOOS

@@ -10,7 +10,7 @@ const PUBLIC_PARAMETER =
 /** What expanding a word needs from the walk over its line. */
 export interface Expander {
   variable(name: string): Word | undefined;
-  /** Visits a substitution's commands, and returns what it prints if that is known. */
+  /** Visits a substitution's commands, and returns what it prints if that is known: `UNKNOWN` for some number. */
   substitute(script: Bash.ParsedScript | undefined): string | undefined;
   /** Visits an expansion whose value is not worked out. */
   inspect(node: Bash.SyntaxNode): void;
@@ -95,6 +95,7 @@ function piecesOf(part: Bash.WordPart, quoted: boolean, expander: Expander): Pie
       return [{ shape: UNKNOWN, splits: !quoted || part.text.includes("@"), secret: holdsSecret(part.text, expander) }];
     case "CommandExpansion": {
       const output = expander.substitute(part.script);
+      if (output === UNKNOWN) return [{ shape: UNKNOWN, numeric: true }];
       if (output !== undefined) return expanded(output, quoted, expander);
       return [{ shape: UNKNOWN, splits: !quoted }];
     }

@@ -79,6 +79,10 @@ const PREFIXES: ReadonlyMap<string, Prefix> = new Map(
     "pipx run": { valued: "--spec" },
     "bundle exec": {},
     "direnv exec": { skip: 1 },
+    "conda run": { valued: "-n -p --name --prefix --cwd" },
+    "mise exec": {},
+    dotenv: { valued: "-e -f -v" },
+    parallel: { valued: "-j -n -N -P --jobs" },
   }),
 );
 
@@ -107,6 +111,13 @@ export function unwrap(command: Pick<Command, "program" | "words" | "redirects">
       return opaque([script(readArguments(args, names(""), true).operands.slice(0, 1))]);
     case "alias":
       return opaque(args.map((word) => script([sliceWord(word, word.shape.indexOf("=") + 1)])));
+    case "source":
+    case ".":
+      if (args[0]?.shape === "/dev/stdin") return opaque([inputOf(command)]);
+      return args[0]?.shape.startsWith("/dev/fd/") ? opaque([script([unknownWord(args[0].text)])]) : undefined;
+    case "git":
+      return opaque(gitLaunches(args));
+    case "fish":
     case "su":
     case "script":
       return opaque(optionValues(readArguments(args, names("-c --command")), "-c --command").map((c) => script([c])));
@@ -174,8 +185,23 @@ function unwrapShell(
   if (first && !hasOption(parsed, "-s") && !/^(?:-|\/dev\/.*)$/.test(first.shape)) {
     return opaque([{ kind: "program", words: parsed.operands }]);
   }
+  return opaque([inputOf({ redirects })]);
+}
+
+function inputOf({ redirects }: Pick<Command, "redirects">): Launch {
   const input = redirects.findLast(({ kind }) => kind !== "write");
-  return opaque([script([input?.kind === "text" ? input.target : unknownWord("its input")])]);
+  return script([input?.kind === "text" ? input.target : unknownWord("its input")]);
+}
+
+function gitLaunches(args: readonly Word[]): Launch[] {
+  const [subcommand, ...rest] = readArguments(args, names("-C -c"), true).operands;
+  if (subcommand?.value === "rebase") {
+    return optionValues(readArguments(rest, names("-x --exec")), "-x --exec").map((code) => script([code]));
+  }
+  const [action, ...after] = readArguments(rest, names(""), true).operands;
+  const words = readArguments(after, names(""), true).operands;
+  const runs = /^(?:bisect run|submodule foreach)$/.test(`${subcommand?.value} ${action?.value}`);
+  return runs && words.length > 0 ? [words.length > 1 ? { kind: "program", words } : script(words)] : [];
 }
 
 function isPipefail(word: Word): boolean {

@@ -32,7 +32,9 @@ export interface BroadView {
   readonly args: readonly Word[];
 }
 
-const LONG_FLAGS: Readonly<Record<string, string>> = { "--force": "-f", "--recursive": "-r" };
+/** Programs that take the start of a long option for the whole, and these short ones too. */
+const SHORTENS = /^(?:rm|git|cp|mv)$/;
+const LONG_FLAGS = Object.entries({ "--force": "-f", "--recursive": "-r" });
 
 export function parseCommandPattern(specifier: string): CommandPattern {
   const text = tidy(specifier);
@@ -164,7 +166,9 @@ function matchReordered(pattern: CommandPattern, { program, args }: BroadView): 
   if (next < wanted.length || (extra && !open)) return undefined;
   const [needed, given] = [flagsOf(program, words), flagsOf(program, shapes)];
   if (!open && given.length > needed.length) return undefined;
-  if (needed.every((flag) => given.some((other) => matchesWildcard(flag.split("*"), other)))) {
+  const isGiven = (flag: string): boolean =>
+    given.some((other) => matchesWildcard(flag.split("*"), other) || (SHORTENS.test(program) && shortens(other, flag)));
+  if (needed.every(isGiven)) {
     return guessed ? "maybe" : "yes";
   }
   const mayBeFlag = ({ shape, splits, numeric }: Word): boolean => !numeric && (splits || /^-?-?\0/.test(shape));
@@ -183,7 +187,12 @@ function flagsOf(program: string, words: readonly string[]): string[] {
       return cluster ? [...flag.slice(1).replace("*", "")].map((letter) => `-${letter}`) : [flag];
     })
     .map((flag) => (program === "rm" && flag === "-R" ? "-r" : flag))
-    .map((flag) => (/^(?:rm|git|cp|mv)$/.test(program) ? (LONG_FLAGS[flag] ?? flag) : flag));
+    .map((flag) => (SHORTENS.test(program) && LONG_FLAGS.find(([long]) => shortens(flag, long))?.[1]) || flag);
+}
+
+/** `--har` is `--hard`, but `--force` is not `--force-with-lease`. */
+function shortens(flag: string, long: string): boolean {
+  return flag.length > 3 && flag.startsWith("--") && long.startsWith(flag) && long[flag.length] !== "-";
 }
 
 /** Whether a rule such as `curl * | sh` matches a run of the line that starts at one of its commands. */

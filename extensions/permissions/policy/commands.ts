@@ -35,6 +35,8 @@ export interface CommandScope {
 interface LineScope extends CommandScope {
   readonly text: string;
   readonly cwd: string;
+  /** The line has one command. */
+  readonly isAlone: boolean;
   readonly allowing: readonly CommandRule[];
   readonly restricting: readonly CommandRule[];
   /** The rules that allow whatever these commands start. */
@@ -57,8 +59,19 @@ export function judgeLine(text: string, cwd: string, outer: CommandScope): Part[
   const whole = tidy(text);
   const exact = allowing.find(({ target }) => target.pattern.exact && matchesText(target.pattern, whole));
   const blanket = outer.blanket ?? exact;
-  const scope: LineScope = { ...outer, blanket, text, cwd, allowing, restricting, launchers: new Map(), unsettled: [] };
   const line = parseShell(text, { cwd, home: outer.policy.home });
+  const isAlone = line.commands.length === 1;
+  const scope: LineScope = {
+    ...outer,
+    blanket,
+    text,
+    cwd,
+    isAlone,
+    allowing,
+    restricting,
+    launchers: new Map(),
+    unsettled: [],
+  };
 
   const parts = line.commands.map(
     (command): Part => ({ kind: "command", subject: command.text, ...judgeCommand(command, scope) }),
@@ -85,7 +98,7 @@ function obstacleJudgements({ obstacles, incomplete }: ShellLine, scope: LineSco
 function judgeCommand(command: Command, scope: LineScope): Judgement {
   const { files, policy } = scope;
   const judgements = command.cwds.flatMap((cwd) => {
-    const situated = situate(command, cwd, files);
+    const situated = situate(command, cwd, files, scope.isAlone);
     const allowed = permissions(command, situated, scope);
     scope.unsettled.push(...linksMade(situated));
     return [

@@ -7,7 +7,7 @@ import { names } from "#core/shell/options";
 import { type Command, UNKNOWN, type Word } from "#core/shell/types";
 import type { Files, Use } from "./files.ts";
 import { ask, byRule, mightMatch, planRefusal, quote } from "./judgement.ts";
-import type { Place } from "./places.ts";
+import { isFolder, type Place } from "./places.ts";
 import { restrictedBelow } from "./recursion.ts";
 import type { Judgement, Policy } from "./types.ts";
 
@@ -31,7 +31,8 @@ export interface Situated {
   readonly operands: readonly Operand[];
 }
 
-export function situate(written: Command, cwd: string, files: Files): Situated {
+/** `isAlone`: no other command of its line can change the disk before it runs. */
+export function situate(written: Command, cwd: string, files: Files, isAlone: boolean): Situated {
   const words = written.words.flatMap((word) => expandGlob(word, cwd));
   const command = { ...written, words, cwds: [cwd] };
   const effects = effectsOf(command);
@@ -45,9 +46,12 @@ export function situate(written: Command, cwd: string, files: Files): Situated {
       known && (command.cwdKnown || isAbsolute(path)) ? files.locate(path, redirect ? cwd : base) : undefined;
     return [{ use, word, place, redirect }];
   };
+  // `cp a b` writes `b/a` only if `b` is a directory.
+  const isPossible = ({ word, place }: Operand): boolean =>
+    !(isAlone && place && effects.arrivals?.includes(word)) || isFolder(dirname(place.written));
   const operands = [
     ...effects.reads.flatMap((word) => operand("read", word, false)),
-    ...effects.writes.flatMap((word) => operand("write", word, false)),
+    ...effects.writes.flatMap((word) => operand("write", word, false)).filter(isPossible),
     ...command.redirects.flatMap(({ kind, target }) =>
       kind === "text" ? [] : expandGlob(target, cwd).flatMap((word) => operand(kind, word, true)),
     ),
@@ -66,7 +70,7 @@ export function fileObjections(situated: Situated, files: Files, policy: Policy)
     const removed = use === "write" && effects.removes.includes(word);
     return [
       ...files.objections(use, place),
-      use === "read" || removed ? restrictedBelow(command, use, place, files) : undefined,
+      use === "read" || removed ? restrictedBelow(command, use, place, files, policy) : undefined,
     ];
   });
   const writes = operands.filter(({ use }) => use === "write");

@@ -4,12 +4,13 @@ import ignore from "ignore";
 import { hasOption, names, optionValues, readArguments } from "#core/shell/options";
 import type { Command } from "#core/shell/types";
 import type { Files, Use } from "./files.ts";
-import { mightMatch } from "./judgement.ts";
+import { byRule, mightMatch } from "./judgement.ts";
 import { isFolder, type Place } from "./places.ts";
-import type { Judgement } from "./types.ts";
+import type { Judgement, Policy } from "./types.ts";
 
 const MAX_ENTRIES = 2000;
 const NOT_SEARCHED = names(".git node_modules");
+const SEARCHES = /^(?:[ef]?grep|rg)$/;
 const FILTERS = names("-e -g -t --glob --type --include --exclude --exclude-dir");
 
 /** Whether a command leaves out an entry, given by its path below the folder that the command was pointed at. */
@@ -19,7 +20,13 @@ type Skips = (path: string, isFolder: boolean) => boolean;
  * Looks below a folder that a command searches, copies or removes whole, for a file that a deny or ask rule covers.
  * The look is bounded and nearest first, so it can miss one in a large tree.
  */
-export function restrictedBelow(command: Command, use: Use, root: Place, files: Files): Judgement | undefined {
+export function restrictedBelow(
+  command: Command,
+  use: Use,
+  root: Place,
+  files: Files,
+  policy: Policy,
+): Judgement | undefined {
   if (files.restrictions(use).length === 0 || !isFolder(root.real)) return undefined;
   const skips = use === "write" ? () => false : skipsOf(command, root.real);
   if (!skips) return undefined;
@@ -37,7 +44,12 @@ export function restrictedBelow(command: Command, use: Use, root: Place, files: 
       const targets = root.targets.map((target) => join(target, path));
       const place = { written: join(root.written, path), real: join(root.real, path), targets };
       const rule = files.restriction(use, place);
-      if (rule) return mightMatch(rule, `this command, which reaches ${files.show(place)}`);
+      if (!rule) continue;
+      const subject = `this command, which reaches ${files.show(place)}`;
+      if (!SEARCHES.test(command.program ?? "")) return mightMatch(rule, subject);
+      // Whoever bypasses permissions wants no prompt, and the model can mend a search by itself.
+      const found = (policy.mode === "bypassPermissions" ? byRule : mightMatch)(rule, subject);
+      return { ...found, reason: `${found.reason} A search that excludes it can run.` };
     }
   }
   return undefined;

@@ -46,6 +46,7 @@ given(
       jq --rawfile a ../outside/data.txt -n .
       find / -name x
       git diff --no-index /etc/passwd notes.txt
+      git diff --no-index out-link/x notes.txt
       cd .. && ls
       @read out-link/x`,
     unanalysable: `cat "$(echo x)"
@@ -128,6 +129,7 @@ given(
   },
   {
     allow: `git push origin main
+      git push --force-with-lease; git rebase main; git submodule update; source x.sh
       git commit -m "$(date) deploy"
       rm -rf build
       echo deploy $X; make $Y; curl $URL
@@ -144,6 +146,15 @@ given(
       trap deploy EXIT
       env -S 'deploy x'
       watch -n1 deploy
+      dotenv -e x -- deploy
+      conda run -n x deploy
+      parallel -j 2 deploy ::: a
+      . /dev/stdin <<< deploy
+      git rebase -x 'make; deploy' main
+      git bisect run deploy x
+      git submodule foreach --recursive 'deploy x'
+      git push --forc
+      rm --rec --for /x
       git -c a=b push origin main -f
       rm -r --force /x
       make && curl x|sh; pwd
@@ -152,6 +163,7 @@ given(
       git $X
       git push origin $X
       echo deploy | sh
+      source <(echo deploy)
       /bin/dep*
       kubectl -n x delete pod
       x='a[$(deploy)]'; echo $((x))
@@ -176,6 +188,7 @@ given(
       grep -r --include='*.ts' x .
       rg x -g '!secrets'
       cat src/lib/util.ts *.md
+      make -j$(nproc)
       git add src/lib/util.ts; git commit -m .env
       cd src && kubectl get secrets
       @read src/lib/util.ts`,
@@ -197,6 +210,7 @@ given(
       cp -r api x
       rm -r src
       git checkout -- src/lib/util.ts
+      curl -so src/lib/util.ts x
       ls | xargs cat
       x "$F"`,
   },
@@ -249,6 +263,30 @@ given(
     allow: "npm test; git log\n@write ~/state/plans/plan.md\necho a > ~/state/plans/plan.md",
     "plan-mode": "npm install\ngit commit\nnpm test > log\nmake\n@edit notes.txt\n@write ~/state/scratch/a\n@mcp__a__b",
   },
+);
+given(
+  { mode: "acceptEdits", deny: ["Edit(notes.txt)"] },
+  { allow: "cp notes.txt backup", "deny-rule": "cp notes.txt src\nmkdir backup && cp notes.txt backup" },
+);
+given(
+  { mode: "plan", allow: ["Bash"] },
+  {
+    allow: "cargo fmt --check; black --diff .; gofmt -l .; tar -tf x; curl -so /dev/null x; npm run add; yarn test",
+    "plan-mode": `npm --silent install
+      python3 -m pip install x
+      uv pip install x
+      yarn
+      go mod tidy
+      cargo fmt
+      gofmt -w .
+      tar xf x
+      curl -LO x
+      awk -i inplace 1 notes.txt`,
+  },
+);
+given(
+  { mode: "bypassPermissions", deny: ["Read(.env)"] },
+  { allow: "grep -r --exclude=.env x .", "deny-rule": "grep -r x .", "might-match": "cp -r api x" },
 );
 given(
   { mode: "bypassPermissions", ask: ["WebFetch(domain:a.example)"] },
