@@ -53,7 +53,7 @@ export function createJudge(core: Core, needs: JudgeNeeds): Judge {
         sessionId: `${ctx.sessionManager.getSessionId()}-classifier`,
       };
       try {
-        return await askSideModel(core, ctx, { ...context, purpose: "classifier", model, options });
+        return await askSideModel(core, ctx, { ...context, purpose: "classifier", role: "classifier", model, options });
       } catch (error) {
         throw expired.aborted ? new Error(`${model.id} did not answer within ${seconds} s`) : error;
       }

@@ -1,4 +1,5 @@
-import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { Api, AssistantMessage, Model, ProviderResponse } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Profile } from "./session.ts";
 
 interface ModelId {
@@ -13,7 +14,9 @@ export interface Requests {
   /** Whether this model is known to take no requests for now. */
   isOut(model: ModelId): boolean;
   /** Hears of each side call that failed. */
-  failed(reply: AssistantMessage): void;
+  failed(reply: AssistantMessage, response: ProviderResponse | undefined): void;
+  /** The models that the user has named or approved to stand in for this session's, in order. */
+  fallbacks(ctx: ExtensionContext): Model<Api>[];
   /** Marks a session as waiting, for the user or for a limit to reset, until `wait` settles. */
   hold<T>(profile: Profile, wait: Promise<T>): Promise<T>;
   isHeld(childId: string): boolean;
@@ -25,6 +28,7 @@ export function createRequests(): Requests {
     admit: async () => undefined,
     isOut: () => false,
     failed: () => undefined,
+    fallbacks: () => [],
     hold(profile, wait) {
       const hold = { profile };
       holds.add(hold);

@@ -1,10 +1,10 @@
-import { type AssistantMessage, isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi-ai";
+import {
+  type AssistantMessage,
+  isContextOverflow,
+  isRetryableAssistantError,
+  type ProviderResponse,
+} from "@earendil-works/pi-ai";
 import { requestedDelay } from "#core/retry-after";
-
-export interface HttpReply {
-  readonly status: number;
-  readonly headers: Readonly<Record<string, string>>;
-}
 
 export type Diagnosis =
   /** `quota`: no retry will help. `busy`: an overload, a short rate limit or a broken connection. */
@@ -32,7 +32,7 @@ const MAYBE_SPENT = /exceeded your current quota|quota exceeded/i;
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 
 /** What a failed request says about the next one. Some providers give pi no `response`, only the error's text. */
-export function diagnose(failed: AssistantMessage, response: HttpReply | undefined, now: number): Diagnosis {
+export function diagnose(failed: AssistantMessage, response: ProviderResponse | undefined, now: number): Diagnosis {
   const text = failed.errorMessage ?? "";
   const status = response && response.status >= 400 ? response.status : statusIn(text);
   if (status !== 429 && isContextOverflow(failed)) return { kind: "other" };
@@ -53,7 +53,7 @@ function isServerTrouble(status = 0): boolean {
 }
 
 function statusIn(text: string): number | undefined {
-  const status = /(?:^|^[\w ]+ \(|"code\\*": ?)([45]\d\d)\b/.exec(text)?.[1];
+  const status = /(?:^|failed: |^[\w ]+ \(|"code\\*": ?)([45]\d\d)\b/.exec(text)?.[1];
   return status ? Number(status) : undefined;
 }
 

@@ -1,9 +1,13 @@
+import { isInProject } from "#core/config/layers";
 import type { Core } from "#core/core";
+import { QUOTA_DELAY_MS } from "#core/retry-after";
 import { diagnose } from "./diagnose.ts";
+import { installFailedCompaction } from "./failed-compaction.ts";
 import { installLongSummary } from "./long-summary.ts";
-import { configuredFallbacks, findFallback, isOut, nameOf, type Outages, spentQuota } from "./outages.ts";
+import { configuredFallbacks, fallbacksFor, findFallback, isOut, nameOf, type Outages, spentQuota } from "./outages.ts";
 import { installRecovery } from "./recovery.ts";
 import { installRoute } from "./route.ts";
+import { FALLBACK_MODELS } from "./settings.ts";
 
 export { createOutages } from "./outages.ts";
 
@@ -13,10 +17,15 @@ export function installFailover(core: Core, outages: Outages): void {
   const route = installRoute(core, outages);
   installRecovery(core, outages, route);
   installLongSummary(core);
+  installFailedCompaction(core, outages, route);
   if (profile.kind === "child") return;
 
   // A mistake is said now, not hours later when the fallback is needed.
   session.onStart((ctx) => {
+    for (const { file, source, values } of family.settings.layers()) {
+      if (!isInProject(source) || values[FALLBACK_MODELS.key] === undefined) continue;
+      family.warn(`A project cannot name a fallback. Move "${FALLBACK_MODELS.key}" from ${file} to your own settings.`);
+    }
     const provider = route.chain(ctx)[0]?.provider;
     if (!provider) return;
     for (const name of configuredFallbacks(family)) {
@@ -29,9 +38,11 @@ export function installFailover(core: Core, outages: Outages): void {
   });
   pi.on("input", ({ source }, ctx) => void (source !== "extension" && ctx.isIdle() && outages.decisions.clear()));
   family.requests.isOut = (model) => isOut(outages, nameOf(model));
-  family.requests.failed = (reply) => {
-    const found = diagnose(reply, undefined, Date.now());
+  family.requests.failed = (reply, response) => {
+    const found = diagnose(reply, response, Date.now());
     const name = nameOf({ provider: reply.provider, id: reply.model });
-    if (found.kind === "quota") outages.known.set(name, spentQuota(found.waitMs, Date.now()));
+    const isSpent = found.kind === "quota" || (found.kind === "busy" && (found.waitMs ?? 0) > QUOTA_DELAY_MS);
+    if (isSpent) outages.known.set(name, spentQuota(found.waitMs, Date.now()));
   };
+  family.requests.fallbacks = (ctx) => (ctx.model ? fallbacksFor(family, outages, ctx.model, ctx) : []);
 }

@@ -1,4 +1,5 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Family } from "#core/family";
 import { modelAlias, resolveAlias } from "#core/models";
 import { formatDelay, QUOTA_DELAY_MS } from "#core/retry-after";
@@ -57,6 +58,13 @@ export function describeOutage(name: string, { kind, until, isStated }: Outage):
 
 export function configuredFallbacks({ host, settings }: Family): readonly string[] {
   return host.options.fallbackModels ?? settings.get(FALLBACK_MODELS) ?? [];
+}
+
+/** The configured fallbacks that are connected, then those that the user chose when asked. */
+export function fallbacksFor(family: Family, outages: Outages, own: AnyModel, ctx: ExtensionContext): AnyModel[] {
+  const names = [...configuredFallbacks(family), ...outages.approved];
+  const connected = names.length > 0 ? ctx.modelRegistry.getAvailable() : [];
+  return names.flatMap((name) => findFallback(name, own.provider, connected) ?? []);
 }
 
 /** An alias or a bare id names no provider, so it is looked for only on the one that has the conversation already. */

@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AssistantMessage, isRetryableAssistantError, retryDelayMs } from "@earendil-works/pi-ai";
+import {
+  type AssistantMessage,
+  isRetryableAssistantError,
+  type ProviderResponse,
+  retryDelayMs,
+} from "@earendil-works/pi-ai";
 import { type ExtensionContext, SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
 import { keySource } from "#core/models";
 import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
 import { formatDelay, QUOTA_DELAY_MS } from "#core/retry-after";
-import { diagnose, type HttpReply, providerWords } from "./diagnose.ts";
+import { diagnose, providerWords } from "./diagnose.ts";
 import { describeOutage, isOut, nameOf, type Outage, type Outages, outageOf, spentQuota } from "./outages.ts";
 import type { Route } from "./route.ts";
 
@@ -17,7 +22,7 @@ interface Failed {
   readonly ctx: ExtensionContext;
   /** Of the model that failed. */
   readonly name: string;
-  readonly response: HttpReply | undefined;
+  readonly response: ProviderResponse | undefined;
 }
 
 /**
@@ -27,7 +32,7 @@ interface Failed {
  */
 export function installRecovery(core: Core, outages: Outages, route: Route): void {
   const { pi } = core;
-  let response: HttpReply | undefined;
+  let response: ProviderResponse | undefined;
   let retries = 0;
 
   /** Returns the error to show in place of the provider's, if any. */

@@ -3,16 +3,7 @@ import { type ExtensionContext, SettingsManager } from "@earendil-works/pi-codin
 import type { Core } from "#core/core";
 import { isObject } from "#core/json";
 import { THINKING_LEVELS } from "#core/models";
-import {
-  type AnyModel,
-  configuredFallbacks,
-  describeOutage,
-  findFallback,
-  isOut,
-  nameOf,
-  type Outages,
-  outageOf,
-} from "./outages.ts";
+import { type AnyModel, describeOutage, fallbacksFor, isOut, nameOf, type Outages, outageOf } from "./outages.ts";
 
 const ENTRY = "onecode:failover";
 const STATUS = "onecode:failover";
@@ -50,10 +41,8 @@ export function installRoute(core: Core, outages: Outages): Route {
   function chain(ctx: ExtensionContext): AnyModel[] {
     const own = home?.model ?? ctx.model;
     if (!own) return [];
-    const names = [...configuredFallbacks(family), ...outages.approved];
-    const connected = names.length > 0 ? ctx.modelRegistry.getAvailable() : [];
     const standIn = home && ctx.model ? [ctx.model] : [];
-    return [own, ...names.flatMap((name) => findFallback(name, own.provider, connected) ?? []), ...standIn];
+    return [own, ...fallbacksFor(family, outages, own, ctx), ...standIn];
   }
 
   const best = (ctx: ExtensionContext): AnyModel | undefined =>

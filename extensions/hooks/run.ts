@@ -116,6 +116,7 @@ async function askModel(core: Core, action: Of<"prompt">, { ctx, input, signal }
       );
   const reply = await askSideModel(core, ctx, {
     purpose: "hook",
+    role: "reader",
     model: named ?? fallback,
     systemPrompt: judge.trim(),
     messages: [{ role: "user", content, timestamp: Date.now() }],

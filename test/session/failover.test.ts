@@ -60,7 +60,7 @@ test("a project cannot name a fallback, even when trusted", async () => {
   });
   expect(await t.print("Go", { args: ["--approve"] })).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("--fallback-model"),
+    stderr: expect.stringMatching(/A project cannot name a fallback.*--fallback-model/s),
   });
   expect(modelsOf(t.model)).toEqual([OWN]);
 });
@@ -104,6 +104,30 @@ test("a smaller window compacts first, in pieces that fit it", async () => {
   expect(t.model.last.model).toBe("openai/gpt-oss-120b");
   expect(t.model.last.text).toContain("Summary of the work so far.");
   expect(t.model.last.text).not.toContain("word word");
+});
+
+test("a side call and a compaction that find the quota spent lead to the fallback", async () => {
+  const unlessOwn = (text: string) => (request: { model: string }) =>
+    request.model.startsWith("claude") ? limited(3600) : say(text);
+  const t = await setup({
+    args: [...FALLBACK, "--permission-mode", "auto"],
+    piSettings: { ...COMPACTABLE, retry: { maxRetries: 0 } },
+    files: { "../bin/deploy": "#!/bin/sh\necho deployed\n" },
+    script: [call("bash", { command: "deploy" }), say("Done."), say("More.")],
+  });
+  const classifier = t.model.route("You stand between a coding agent", [], unlessOwn("PASS"));
+  t.model.route(isCompaction, [], unlessOwn("Summary"));
+  const rpc = t.rpc();
+  await rpc.prompt("Go");
+  expect(modelsOf(classifier)).toEqual([expect.stringMatching(/^claude/), OWN, expect.stringMatching(/^gpt/)]);
+  expect([t.model.last.results[0]?.text, modelsOf(t.model)]).toEqual(["deployed", [OWN, OTHER]]);
+
+  await rpc.send("set_model", { provider: "anthropic", modelId: OWN });
+  await rpc.prompt("More");
+  await expect(rpc.compact()).rejects.toThrow("429");
+  expect(rpc.notifications().at(-1)).toContain("Run /compact again");
+  await rpc.compact();
+  expect(t.model.all.at(-1)?.model).toBe(OTHER);
 });
 
 test("a subagent fails over, and then its parent spends no request on finding out", async () => {

@@ -126,6 +126,7 @@ async function read(page: string, input: FetchInput, { core, ctx, signal }: Fetc
   const content = `${input.url}\n${untrusted(text)}\n\nThe question: ${input.prompt}`;
   const reply = await askSideModel(core, ctx, {
     purpose: "reader",
+    role: "reader",
     model,
     systemPrompt: READER_PROMPT,
     messages: [{ role: "user", content, timestamp: Date.now() }],
@@ -134,7 +135,7 @@ async function read(page: string, input: FetchInput, { core, ctx, signal }: Fetc
     throw new Error(`${model.id}: ${errorMessage(error).slice(0, 300)}`);
   });
   const answer = textOf(reply.content).trim();
-  if (!answer) throw new Error(`${model.id} gave no answer`);
+  if (!answer) throw new Error(`${reply.model} gave no answer`);
   const cut = reply.stopReason === "length" ? "[The answer was cut at the model's output limit.]" : "";
-  return [`Answered by ${model.id}. Omit prompt for the page itself.`, untrusted(answer), cut, note];
+  return [`Answered by ${reply.model}. Omit prompt for the page itself.`, untrusted(answer), cut, note];
 }

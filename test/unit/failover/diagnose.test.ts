@@ -27,6 +27,8 @@ test.each([
   ["429 Rate limit reached on tokens per min (TPM). Please try again in 820ms.", { kind: "busy", waitMs: 820 }],
   ["429 Rate limit reached on tokens per day (TPD). Please try again in 7m12.5s.", { kind: "quota", waitMs: 432_500 }],
   ["402 Payment Required", { kind: "quota" }],
+  ["522 status code (no body)", { kind: "busy" }],
+  ["501 Not Implemented", { kind: "other" }],
   ["Connection error.", { kind: "busy" }],
   [gemini(EXCEEDED, ...limit("GenerateRequestsPerMinutePerProjectPerModel")), { kind: "busy", waitMs: 36_000 }],
   [gemini(EXCEEDED, ...limit("GenerateRequestsPerDayPerProjectPerModel")), { kind: "quota", waitMs: 36_000 }],
