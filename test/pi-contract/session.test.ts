@@ -1,8 +1,9 @@
 /** Behaviours of pi that onecode leans on and that pi does not promise. Run these first when upgrading pi. */
+import { readFileSync } from "node:fs";
 import { Type } from "typebox";
 import { expect, test } from "vitest";
 import { embedPi } from "../support/embedded.ts";
-import { COMPACTABLE, call, calls, hold, MODELS, say, setup, until } from "../support/index.ts";
+import { COMPACTABLE, call, calls, fail, hold, MODELS, say, setup, until } from "../support/index.ts";
 
 async function start(install, options = {}) {
   const t = await setup({ script: [call("probe"), say("Done.")], ...options });
@@ -57,6 +58,84 @@ test("sibling calls are all gated before any runs", async () => {
   });
   await go();
   expect(log).toEqual(["gate a", "gate b", "run a", "run b"]);
+});
+
+test("with one sequential tool among them, each is gated only after the one before it has run", async () => {
+  const script = [calls(call("probe", { word: "a" }), call("ordered", { word: "b" })), say("Done.")];
+  const install = (pi, log, tool) => {
+    pi.registerTool(tool("ordered", { executionMode: "sequential" }));
+    pi.on("tool_call", ({ input }) => void log.push(`gate ${input.word}`));
+  };
+  const { go, log } = await start(install, { script });
+  await go();
+  expect(log).toEqual(["gate a", "run a", "gate b", "run b"]);
+});
+
+test("an abort at the end of a blocked call keeps its reason, and no sibling or request follows", async () => {
+  const script = [calls(call("probe", { word: "a" }), call("probe", { word: "b" }))];
+  const install = (pi) => {
+    pi.on("tool_call", ({ input }) => (input.word === "b" ? { block: true, reason: "our reason" } : undefined));
+    pi.on("tool_execution_end", (_event, ctx) => ctx.abort());
+  };
+  const { go, log, t, session } = await start(install, { script });
+  await go();
+  expect(JSON.stringify(session.messages)).toContain("our reason");
+  expect([log, t.model.requests.length]).toEqual([[], 1]);
+});
+
+test("prepareArguments runs before validation, and the registry hands back a tool's very parameters", async () => {
+  const install = (pi, log, tool) => {
+    const renamed = tool("renamed", { prepareArguments: ({ word }) => ({ word: word.text }) });
+    pi.registerTool(renamed);
+    pi.on("session_start", () => {
+      log.push(`same ${pi.getAllTools().some(({ parameters }) => parameters === renamed.parameters)}`);
+    });
+  };
+  const { go, log } = await start(install, { script: [call("renamed", { word: { text: "a" } }), say("Done.")] });
+  await go();
+  expect(log).toEqual(["same true", "run a"]);
+});
+
+test("a result replaced in message_end is what the model gets, and a loaded tool is recorded in the branch", async () => {
+  const install = (pi) =>
+    pi.on("message_end", ({ message }) => {
+      if (message.role !== "toolResult") return undefined;
+      pi.setActiveTools([...pi.getActiveTools(), "lazy"]);
+      return { message: { ...message, content: [{ type: "text", text: "replaced" }] } };
+    });
+  const { go, t, session } = await start(install);
+  await go();
+  expect(t.model.last.results).toMatchObject([{ text: "replaced" }]);
+  const added = session.sessionManager.getBranch().flatMap((entry) => entry.message?.toolsAdded ?? []);
+  expect(added.map(({ name }) => name)).toContain("lazy");
+});
+
+test("a message sent during shutdown is stored", async () => {
+  const { go, close, session } = await start((pi) =>
+    pi.on("session_shutdown", () => pi.sendMessage({ customType: "x", content: "last words" }, { triggerTurn: false })),
+  );
+  await go();
+  await close();
+  expect(readFileSync(session.sessionFile, "utf8")).toContain("last words");
+});
+
+test.each([
+  ["has reached a short rate limit (429).", false, 2],
+  ["Quota exceeded: 429", false, 1],
+  ["Quota exceeded: 429", true, 2],
+])("an error reworded to %j, with a steering message: %s, makes %i requests", async (errorMessage, steers, count) => {
+  const install = (pi) =>
+    pi.on("message_end", ({ message }) => {
+      if (message.stopReason !== "error") return undefined;
+      if (steers) pi.sendMessage({ customType: "x", content: "go on" }, { deliverAs: "steer" });
+      return { message: { ...message, errorMessage } };
+    });
+  const { go, t } = await start(install, {
+    script: [fail(400), say("Done.")],
+    piSettings: { retry: { baseDelayMs: 1 } },
+  });
+  await go();
+  expect(t.model.requests).toHaveLength(count);
 });
 
 test("a tool's own call to another passes through tool_call, even to an unloaded one", async () => {
