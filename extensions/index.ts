@@ -113,7 +113,7 @@ export function compose(host: Host): ExtensionFactory {
         directories: () => gate.directories().map(({ path }) => path),
       });
       const sandbox = installSandbox(core, sandboxRuntime, () => permissions);
-      const shells = installShells(core, sandbox);
+      const shells = installShells(core, { confine: sandbox.confine, listen: (...source) => web.listen(...source) });
       const background = installBackground(core, handover);
       installTasks(core);
       const permissions: Permissions = installPermissions(core, {

@@ -5,7 +5,7 @@ import { bashTool, type Shell } from "./bash.ts";
 import { createCommandRunner } from "./command.ts";
 import { createDirectory } from "./directory.ts";
 import { commandProblem } from "./guard.ts";
-import { monitorTool } from "./monitor.ts";
+import { type Listen, monitorTool } from "./monitor.ts";
 
 export interface Shells {
   /** Where the next command will start. */
@@ -16,7 +16,12 @@ export interface Shells {
   pin(call: ToolCall): void;
 }
 
-export function installShells(core: Core, { confine }: { readonly confine?: Confine } = {}): Shells {
+interface ShellsOptions {
+  readonly confine?: Confine;
+  readonly listen: Listen;
+}
+
+export function installShells(core: Core, { confine, listen }: ShellsOptions): Shells {
   const directory = createDirectory(core);
   const approved = new Map<string, string>();
   const shell: Shell = {
@@ -25,7 +30,7 @@ export function installShells(core: Core, { confine }: { readonly confine?: Conf
     directoryOf: (callId) => approved.get(callId) ?? directory.current(),
   };
   core.tools.add(bashTool(core, shell));
-  core.tools.add(monitorTool(core, shell));
+  core.tools.add(monitorTool(core, { shell, listen }));
   core.pi.on("tool_execution_end", ({ toolCallId }) => void approved.delete(toolCallId));
 
   return {

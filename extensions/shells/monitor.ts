@@ -8,7 +8,6 @@ import { type Access, type Tool, textResult } from "#core/tool";
 import { type Shell, shownOutput } from "./bash.ts";
 import { commandResult } from "./command.ts";
 import { createEvents, type Events } from "./events.ts";
-import { listen } from "./socket.ts";
 
 const DEFAULT_TIMEOUT_S = 300;
 const MAX_TIMEOUT_S = 24 * 3600;
@@ -27,6 +26,14 @@ const parameters = Type.Object({
 
 type MonitorInput = Static<typeof parameters>;
 
+/** Passes on each message of a WebSocket as a line, until it closes or `signal` aborts. */
+export type Listen = (url: string, signal: AbortSignal, onLine: (line: string) => void) => Promise<JobResult>;
+
+interface Sources {
+  readonly shell: Shell;
+  readonly listen: Listen;
+}
+
 interface Watch {
   readonly input: MonitorInput;
   readonly cwd: string;
@@ -34,7 +41,8 @@ interface Watch {
   readonly limitMs: number | undefined;
 }
 
-export function monitorTool(core: Core, shell: Shell): Tool<typeof parameters> {
+export function monitorTool(core: Core, sources: Sources): Tool<typeof parameters> {
+  const { shell } = sources;
   // A monitor sends its next batch only once the last has reached the model, so none pile up while it is busy.
   let deliveries = 0;
   core.notices.poll(() => void deliveries++);
@@ -60,7 +68,7 @@ export function monitorTool(core: Core, shell: Shell): Tool<typeof parameters> {
     const timedOut: JobResult = { status: "completed", detail: "its timeout was reached" };
     const timer = limitMs === undefined ? undefined : setTimeout(end, limitMs, timedOut);
     try {
-      const result = await follow(shell, { input, cwd }, events, job, AbortSignal.any([job.signal, ended.signal]));
+      const result = await follow(sources, { input, cwd }, events, job, AbortSignal.any([job.signal, ended.signal]));
       events.end();
       return { ...(ownEnd ?? result), output: events.take(Date.now())?.text ?? "" };
     } finally {
@@ -105,11 +113,12 @@ function accessOf({ command, url }: MonitorInput, cwd: string): Access {
   if (command) return { kind: "command", command, cwd };
   const address = URL.parse(url ?? "");
   if (!address || !/^wss?:$/.test(address.protocol)) throw new Error("url must start with ws:// or wss://.");
+  if (address.username || address.password) throw new Error("url cannot hold a user name or password.");
   return { kind: "url", url: address.href };
 }
 
 async function follow(
-  shell: Shell,
+  { shell, listen }: Sources,
   { input, cwd }: Pick<Watch, "input" | "cwd">,
   events: Events,
   job: JobRun,

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "#core/core";
+import type { JobResult } from "#core/job";
 import { type Access, textResult } from "#core/tool";
 import { deadline } from "./failure.ts";
 import { createPageCache, type PageCache } from "./fetch/cache.ts";
@@ -18,6 +19,8 @@ export interface WebMemory extends SearchMemory {
 export interface Web {
   /** Whether the session's model cannot have this tool. */
   withholds(tool: string): boolean;
+  /** Follows a WebSocket through the proxy and the address check of a fetch. */
+  listen(url: string, signal: AbortSignal, onLine: (line: string) => void): Promise<JobResult>;
 }
 
 export function createWebMemory(): WebMemory {
@@ -35,7 +38,13 @@ export function installWeb(core: Core, memory: WebMemory): Web {
   addFetch(core, memory.pages);
   addSearch(core, memory);
   addUrlContext(core);
-  return { withholds: (tool) => tool === "url_context" && dialectOf(model) !== "gemini" };
+  return {
+    withholds: (tool) => tool === "url_context" && dialectOf(model) !== "gemini",
+    async listen(url, signal, onLine) {
+      const [{ listen }, { networkOf }] = await Promise.all([import("./socket.ts"), import("./fetch/network.ts")]);
+      return listen(url, networkOf(core), signal, onLine);
+    },
+  };
 }
 
 function addFetch(core: Core, cache: PageCache): void {

@@ -1,19 +1,10 @@
-import { EnvHttpProxyAgent, fetch, type Response } from "undici";
-import type { Env } from "#core/process";
+import { fetch, type Response } from "undici";
 import { webUrl } from "../urls.ts";
-import { publicLookup, type Resolver } from "./addresses.ts";
+import { createDispatcher, type Network } from "./network.ts";
 
 const MAX_MEGABYTES = 20;
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
-
-export interface Network {
-  /** Holds the proxy variables. */
-  readonly env: Env;
-  readonly userAgent: string;
-  readonly resolve: Resolver;
-  readonly privateHosts: readonly string[];
-}
 
 export interface Body {
   readonly kind: "body";
@@ -29,14 +20,7 @@ export type Download = Body | { readonly kind: "redirect"; readonly url: string 
 
 /** Follows redirects only as far as the approval for `start` reaches. */
 export async function download(start: URL, network: Network, signal: AbortSignal): Promise<Download> {
-  const { env } = network;
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: proxyUrl(env.http_proxy ?? env.HTTP_PROXY),
-    httpsProxy: proxyUrl(env.https_proxy ?? env.HTTPS_PROXY),
-    noProxy: env.no_proxy ?? env.NO_PROXY,
-    allowH2: false,
-    connect: { lookup: publicLookup(network.resolve, network.privateHosts), autoSelectFamilyAttemptTimeout: 2000 },
-  });
+  const dispatcher = createDispatcher(network);
   const headers = { "user-agent": network.userAgent, accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
   try {
     let url = start;
@@ -59,11 +43,6 @@ export async function download(start: URL, network: Network, signal: AbortSignal
   } finally {
     await dispatcher.destroy();
   }
-}
-
-/** curl takes a proxy without a scheme, so people write it that way. */
-function proxyUrl(value: string | undefined): string | undefined {
-  return value && !value.includes("://") ? `http://${value}` : value;
 }
 
 /** Counts what comes out of the decompressor. */

@@ -1,4 +1,3 @@
-import { lookup } from "node:dns/promises";
 import { STATUS_CODES } from "node:http";
 import { type AgentToolResult, type ExtensionContext, formatSize } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
@@ -6,12 +5,13 @@ import { errorMessage } from "#core/errors";
 import { askSideModel, sideModelFor } from "#core/side-model";
 import { textOf, textResult } from "#core/tool";
 import { deadline, rootCause } from "../failure.ts";
-import { DEFAULT_TIMEOUT_SECONDS, FETCH_TIMEOUT, PRIVATE_HOSTS } from "../settings.ts";
+import { DEFAULT_TIMEOUT_SECONDS, FETCH_TIMEOUT } from "../settings.ts";
 import { untrusted } from "../untrusted.ts";
 import { namesAnAddress } from "../urls.ts";
 import type { Page, PageCache } from "./cache.ts";
 import { type Body, download } from "./download.ts";
 import { excerpt } from "./excerpt.ts";
+import { networkOf } from "./network.ts";
 import { contentOf } from "./page.ts";
 import READER_PROMPT from "./reader.md";
 
@@ -95,15 +95,9 @@ export async function runFetch(input: FetchInput, call: FetchCall): Promise<Agen
   }
 }
 
-async function load(url: URL, { host, family }: Core, signal: AbortSignal): Promise<Page | { redirect: string }> {
-  const { version, bundle } = host.installation;
-  const network = {
-    env: family.env(),
-    userAgent: `Mozilla/5.0 (compatible; onecode/${version})`,
-    resolve: (hostname: string) => lookup(hostname, { all: true }),
-    privateHosts: family.settings.all(PRIVATE_HOSTS).flatMap(({ value }) => value),
-  };
-  const body = await download(url, network, signal);
+async function load(url: URL, core: Core, signal: AbortSignal): Promise<Page | { redirect: string }> {
+  const { bundle } = core.host.installation;
+  const body = await download(url, networkOf(core), signal);
   if (body.kind === "redirect") return { redirect: body.url };
   if (body.status >= 300) throw new Error(await describeFailure(body, bundle, signal));
   const content = await contentOf(body, bundle, signal);

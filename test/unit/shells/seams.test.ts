@@ -24,7 +24,7 @@ function install(confine?: Confine) {
     tools: { add: (tool: { name: string }) => tools.set(tool.name, tool) },
     session,
   };
-  const shells = installShells(core as unknown as Core, { confine });
+  const shells = installShells(core as unknown as Core, { confine, listen: vi.fn() });
   const run = (name: string, input: object, id = "call") => tools.get(name).execute(id, input);
   const bash = async (command: string, id?: string) => (await run("bash", { command }, id)).content[0].text;
   return { root, session, jobs, shells, run, bash, access: () => tools.get("bash").access({ command: "pwd" }) };

@@ -2,9 +2,11 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { publicLookup } from "../../../extensions/web/fetch/addresses.ts";
 import { createPageCache } from "../../../extensions/web/fetch/cache.ts";
-import { download, type Network } from "../../../extensions/web/fetch/download.ts";
+import { download } from "../../../extensions/web/fetch/download.ts";
 import { excerpt } from "../../../extensions/web/fetch/excerpt.ts";
+import type { Network } from "../../../extensions/web/fetch/network.ts";
 import { contentOf } from "../../../extensions/web/fetch/page.ts";
+import { listen } from "../../../extensions/web/socket.ts";
 import { untrusted } from "../../../extensions/web/untrusted.ts";
 import { webUrl } from "../../../extensions/web/urls.ts";
 import { startSite } from "../../support/site.ts";
@@ -45,6 +47,17 @@ test("the refusal comes before any connection", async () => {
   await expect(get(url)).rejects.toMatchObject({ cause: { message: expect.stringContaining("private address") } });
   expect(site.requests).toEqual([]);
   expect(await get(url, { privateHosts: ["docs.test"] })).toMatchObject({ status: 200 });
+});
+
+test("a WebSocket is held to the same addresses, and its failure names the cause", async () => {
+  const site = await startSite({ "/": { status: 403, body: "" } });
+  const open = (privateHosts: string[]) => {
+    const network = { env: { http_proxy: "", https_proxy: "" }, userAgent: "test", resolve: resolveTo("127.0.0.1") };
+    return listen(`ws://feed.test:${site.port}/`, { ...network, privateHosts }, never, () => {});
+  };
+  expect(await open([])).toMatchObject({ status: "failed", detail: expect.stringContaining("private address") });
+  expect(site.requests).toEqual([]);
+  expect(await open(["feed.test"])).toMatchObject({ status: "failed", detail: expect.stringContaining("403") });
 });
 
 test("uses the proxy, except for NO_PROXY", async () => {
