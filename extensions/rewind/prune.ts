@@ -16,16 +16,17 @@ interface Item {
   readonly bytes: number;
 }
 
-/** Removes old checkpoints and session folders, if that is due. `spared` are the paths of the running session. */
+/** Removes old checkpoints, session folders and workflow journals, if due. `spared` are the paths of the running session. */
 export async function prune(state: string, limits: Limits, spared: readonly string[], now = Date.now()): Promise<void> {
   const folder = storeFolder(state);
   const usage = readUsage(folder);
   if (now - usage.prunedAt < (usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS)) return;
   const oldest = now - limits.days * DAY_MS;
   for (const project of await itemsIn(join(state, "projects"))) {
-    for (const session of await itemsIn(join(project.path, "sessions"))) {
-      if (spared.includes(session.path) || (await isUsedSince(session, oldest))) continue;
-      await rm(session.path, { recursive: true, force: true });
+    const kept = await Promise.all(["sessions", "workflows"].map((name) => itemsIn(join(project.path, name))));
+    for (const item of kept.flat()) {
+      if (spared.includes(item.path) || (await isUsedSince(item, oldest))) continue;
+      await rm(item.path, { recursive: true, force: true });
     }
   }
 

@@ -222,9 +222,14 @@ test("pruning goes by age and by size, and spares the running session", async ()
   const id = step?.after.kind === "file" ? step.after.id : "";
   const left = () => [p.store.has(unused), p.store.has(id), fs.existsSync(p.journal), fs.readdirSync(sessions)];
 
+  const workflow = join(sessions, "../workflows/workflow-1.jsonl");
+  put(workflow, "");
+
   await prune(state, limits, [], inDays(2));
+  expect(fs.existsSync(workflow)).toBe(true);
   expect(left()).toEqual([false, true, true, ["one", "two"]]);
   await prune(state, limits, [p.journal, join(sessions, "one")], inDays(31));
+  expect(fs.existsSync(workflow)).toBe(false);
   expect(left()).toEqual([false, true, true, ["one"]]);
   await prune(state, { ...limits, days: 99, storageBytes: 4096 }, [], inDays(32));
   expect(left()).toEqual([false, false, false, ["one"]]);
