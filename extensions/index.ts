@@ -20,6 +20,7 @@ import { installInstructions } from "./instructions/index.ts";
 import type { Snapshots } from "./instructions/surroundings.ts";
 import { installLsp } from "./lsp/index.ts";
 import { createLanguageServers } from "./lsp/pool.ts";
+import { withAgentServers } from "./mcp/agent-servers.ts";
 import { installMcp } from "./mcp/index.ts";
 import { createServers } from "./mcp/servers.ts";
 import { installModels } from "./models/index.ts";
@@ -44,7 +45,7 @@ import { installStatusCommands } from "./status/commands/index.ts";
 import { installMistyped } from "./status/commands/mistyped.ts";
 import { installStatus } from "./status/index.ts";
 import { agentFolders } from "./subagents/catalog.ts";
-import { createAgentTree, installSubagents } from "./subagents/index.ts";
+import { createAgentTree, installSubagents, type Subagents } from "./subagents/index.ts";
 import { findModel } from "./subagents/models.ts";
 import { installTasks } from "./tasks/index.ts";
 import { installToolSearch } from "./tool-search/index.ts";
@@ -92,7 +93,10 @@ export function compose(host: Host): ExtensionFactory {
       installStatus(core);
       const trust = installTrust(core, [...TRUST_SOURCES, (scope) => instructions.unapproved(scope)]);
       installPlugins(core, plugins);
-      const worktree = installWorktrees(core, worktrees, () => gate.mode() === "plan");
+      const worktree = installWorktrees(core, worktrees, {
+        isPlanning: () => gate.mode() === "plan",
+        workingSpace: () => subagents.workingSpace(),
+      });
       installPrompt(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
       installFirstRun(core, {
@@ -120,20 +124,23 @@ export function compose(host: Host): ExtensionFactory {
         gate,
         trust,
         childMode: agents.childOf(profile)?.mode,
+        workingSpace: () => subagents.workingSpace(),
         insists: sandbox.insists,
         automatic: [sandbox.automatic, autoMode.automatic],
         beforePrompt: (request) => hooks.permissionRequest(request),
       });
       installPlanMode(core, gate);
-      const subagents = installSubagents(core, agents, {
+      const subagents: Subagents = installSubagents(core, agents, {
         modes: gate,
         attachHooks: (attached) => hooks.attach(attached),
+        recall: (index) => instructions.recall(index),
         keepsTo: (call, rules) => keepsTo(call, rules, permissions.policy()),
         isDenied: permissions.withholds,
         showJobs: background.showJobs,
       });
       const web = installWeb(core, webMemory);
-      const mcp = installMcp(core, mcpServers, { isWithheld: permissions.withholds, review: trust.review });
+      const servers = withAgentServers(core, mcpServers, subagents.servers);
+      const mcp = installMcp(core, servers, { isWithheld: permissions.withholds, review: trust.review });
       const toolSearch = installToolSearch(core, {
         isWithheld: (tool) => permissions.withholds(tool) || subagents.withholds(tool) || web.withholds(tool),
         startsLoaded: (tool, ctx) => subagents.startsLoaded(tool) || models.startsLoaded(tool, ctx),

@@ -17,3 +17,12 @@ export interface SuppliedServers {
 
 /** It needs no session, and runs at every start: keep it quick. */
 export type SupplyServers = (scope: CheckContext) => readonly SuppliedServers[];
+
+/** The `mcpServers` of an agent's definition. */
+export interface AgentServers {
+  readonly file: string;
+  /** Every server that it asks for: configured ones, and those of `entries`. */
+  readonly names: readonly string[];
+  /** Those that it defines itself, as in a `.mcp.json`, unchecked. They need no further approval. */
+  readonly entries: JsonObject;
+}

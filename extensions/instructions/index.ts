@@ -4,6 +4,7 @@ import { isOneShot } from "#core/host";
 import type { AfterStep } from "#core/pipeline";
 import type { Setup } from "./access.ts";
 import init from "./init.md";
+import { recall } from "./memory.ts";
 import { type Statement, stateInstructions } from "./statement.ts";
 import { type Snapshots, stateSurroundings } from "./surroundings.ts";
 import { touchedPaths } from "./touched.ts";
@@ -17,6 +18,7 @@ export interface SessionInstructions {
   readonly follow: AfterStep;
   /** What a subfolder's files would bring in from outside. No start can know of it. */
   readonly unapproved: TrustSource;
+  recall(index: string): string | undefined;
 }
 
 /** Instruction files, memory, the date and git, as notices. */
@@ -30,6 +32,7 @@ export function installInstructions(core: Core, { isHidden, snapshots }: Instruc
   return {
     follow: ({ accesses }) => void statement?.touch(touchedPaths(accesses, host.paths.home)),
     unapproved: ({ project }) => (project.root === family.project().root && statement?.unapproved()) || [],
+    recall: (index) => recall(setup(), index),
   };
 }
 

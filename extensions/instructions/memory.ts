@@ -20,8 +20,7 @@ export function memoryIndex({ host, project, settings }: Omit<Setup, "trust" | "
 }
 
 /** The start of the index. The model writes it, so an `@` in it imports nothing. */
-export function loadMemory(setup: Setup): Loaded {
-  const file = memoryIndex(setup);
+export function loadMemory(setup: Setup, file = memoryIndex(setup)): Loaded {
   if (!file) return { files: [], skipped: [] };
   try {
     const whole = readConfigText(file)?.trim();
@@ -32,6 +31,12 @@ export function loadMemory(setup: Setup): Loaded {
   } catch (error) {
     return { files: [], skipped: [{ file, cause: "unreadable", reason: errorMessage(error) }] };
   }
+}
+
+/** The start of another index, such as an agent's. Undefined when memory is turned off, or a rule hides that file. */
+export function recall(setup: Setup, index: string): string | undefined {
+  if (!memoryIndex(setup) || setup.isHidden(index)) return undefined;
+  return loadMemory(setup, index).files[0]?.text ?? "";
 }
 
 function startOf(whole: string): string {

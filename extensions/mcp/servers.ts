@@ -2,9 +2,9 @@ import { updateJsonFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import type { Family } from "#core/family";
-import type { SupplyServers } from "#core/mcp-supply";
+import type { AgentServers, SupplyServers } from "#core/mcp-supply";
 import type { ClientContext } from "./client/context.ts";
-import { loadServers } from "./config/load.ts";
+import { type Configured, loadServers } from "./config/load.ts";
 import type { Source } from "./config/sources.ts";
 import { fold } from "./names.ts";
 import { createServer, type Server } from "./server.ts";
@@ -17,6 +17,8 @@ export interface Servers {
   get(name: string): Server;
   /** Reads the configuration, and starts or stops whatever has changed. It waits for no server. */
   refresh(registered?: readonly Source[]): void;
+  /** Starts those of an agent's servers that the family lacks. They are the caller's to close. */
+  startOwn(agent: AgentServers): Server[];
   /** Saves the choice for this project, and applies it. */
   setEnabled(name: string, enabled: boolean): Promise<void>;
   /** Returns the way to stop listening. */
@@ -48,14 +50,32 @@ export function createServers(family: Family, suppliers: readonly SupplyServers[
     for (const listener of listeners) listener();
   }
 
+  function warnOnce(message: string): void {
+    if (!reported.has(message)) family.warn(message);
+    reported.add(message);
+  }
+
+  function load(...more: SupplyServers[]): Configured {
+    const scope = { host, project: family.project(), settings, trust, env: family.env() };
+    const loaded = loadServers({ ...scope, suppliers: [...suppliers, ...more], registered: fromExtensions });
+    for (const { level, message, fix } of loaded.findings) if (level !== "info") warnOnce(`${message} ${fix}`);
+    return loaded;
+  }
+
+  function startOwn({ file, names, entries }: AgentServers): Server[] {
+    const supplied = { prefix: "", file, root: family.project().cwd, variables: {}, servers: { mcpServers: entries } };
+    const configs = load(() => [supplied]).servers;
+    for (const name of names.filter((name) => !configs.some((config) => fold(config.name) === fold(name)))) {
+      warnOnce(`${file} asks for the MCP server "${name}", which is not configured or not allowed in this session.`);
+    }
+    const own = configs.filter(({ source }) => source.file === file).map((one) => createServer(one, context, changed));
+    for (const server of own) void server.connect();
+    return own;
+  }
+
   function refresh(registered = fromExtensions): void {
     fromExtensions = registered;
-    const project = family.project();
-    const loaded = loadServers({ host, project, settings, trust, env: family.env(), suppliers, registered });
-    for (const { level, message, fix } of loaded.findings) {
-      if (level !== "info" && !reported.has(message)) family.warn(`${message} ${fix}`);
-      reported.add(message);
-    }
+    const loaded = load();
     const before = new Map(servers.map((server) => [JSON.stringify(server.config), server]));
     const next = loaded.servers.map(
       (config) => before.get(JSON.stringify(config)) ?? createServer(config, context, changed),
@@ -73,6 +93,7 @@ export function createServers(family: Family, suppliers: readonly SupplyServers[
     all: () => servers,
     get: (name) => findServer(servers, ({ config }) => config.name, name),
     refresh,
+    startOwn,
     async setEnabled(name, value) {
       claimProjectFolder(host, family.project());
       const path = [...SWITCHES.key.split("."), name];

@@ -22,6 +22,8 @@ export interface PermissionsNeeds extends ApprovalSeams {
   readonly trust: ProjectTrust;
   /** The mode that a child's definition asks for. It counts only where it is stricter than the family's. */
   readonly childMode?: Mode;
+  /** More folders that this session may write without asking, such as an agent's memory. */
+  workingSpace?(): readonly string[];
 }
 
 /** One session's view of the gate. What the whole family shares, such as the mode and grants, is on `Gate`. */
@@ -53,7 +55,8 @@ export function installPermissions(core: Core, needs: PermissionsNeeds): Permiss
 
   function policy(): Policy {
     const shared = gate.policy();
-    return { ...shared, cwd: session.cwd(), mode: stricterMode(shared.mode, childMode ?? shared.mode) };
+    const workingSpace = [...shared.workingSpace, ...(needs.workingSpace?.() ?? [])];
+    return { ...shared, workingSpace, cwd: session.cwd(), mode: stricterMode(shared.mode, childMode ?? shared.mode) };
   }
   const neverAsks = (): boolean => childMode === "dontAsk" || gate.mode() === "dontAsk";
   const authorize = createAuthorizer(core, { ...needs, policy, neverAsks });

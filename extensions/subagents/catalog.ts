@@ -7,20 +7,17 @@ import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { followLinks } from "#core/paths";
-import { type Plugin, withPluginPaths } from "#core/plugin";
+import type { Plugin } from "#core/plugin";
 import type { Project } from "#core/project";
 import { BUILT_IN } from "./built-in.ts";
-import { agentHooks, type Definition, definitionFromFile, definitionsFromJson } from "./definition.ts";
+import { type Definition, definitionFromFile, definitionsFromJson, type Origin, PROGRAM_KEYS } from "./definition.ts";
+import { serversTrustItems } from "./servers.ts";
 
 const AREA = "agents";
 
 /** A folder of definitions, or one file. */
-export interface AgentFolder {
+export interface AgentFolder extends Origin {
   readonly path: string;
-  /** Its agents are called `plugin:name`, and their prompts can use its variables. */
-  readonly plugin?: Plugin;
-  /** Whether it comes with the project. */
-  readonly shipped?: boolean;
 }
 
 export function agentFolders(plugins: readonly Plugin[]): AgentFolder[] {
@@ -86,7 +83,8 @@ const hooksIn = ({ definitions }: Loaded): AttachedHooks[] => definitions.flatMa
 
 export const agentTrust: TrustSource = ({ host, project }) => {
   const folders = foldersOf(host, project).filter(({ shipped }) => shipped);
-  return hooksIn(load(folders, [])).map(attachedTrustItem);
+  const loaded = load(folders, []);
+  return [...hooksIn(loaded).map(attachedTrustItem), ...loaded.definitions.flatMap(serversTrustItems)];
 };
 
 /** The folder that wins comes first. */
@@ -119,17 +117,16 @@ function load(folders: readonly AgentFolder[], given: readonly Definition[]): Lo
   }
 
   for (const definition of given) add(definition);
-  for (const { path, plugin, shipped = false } of folders) {
+  for (const { path, ...origin } of folders) {
     const found = loadMarkdown(path, { area: AREA });
     findings.push(...found.findings);
     for (const resource of found.resources) {
       try {
-        const body = plugin ? withPluginPaths(resource.body, plugin) : resource.body;
-        const text = resource.frontmatter.nested("hooks");
-        if (text && plugin)
-          report("info", `"hooks" in ${resource.file} is ignored.`, "A plugin's hooks go in hooks/hooks.json.");
-        const hooks = text && !plugin ? agentHooks(resource.file, text, shipped) : undefined;
-        add({ ...definitionFromFile({ ...resource, body }, plugin?.name), hooks });
+        add(definitionFromFile(resource, origin));
+        for (const [key, file] of origin.plugin ? Object.entries(PROGRAM_KEYS) : []) {
+          if (resource.frontmatter.nested(key))
+            report("info", `"${key}" in ${resource.file} is ignored.`, `A plugin's ${key} go in ${file}.`);
+        }
       } catch (error) {
         report("warning", `${resource.file} is not used: ${errorMessage(error)}.`, "Add them, or move the file.");
       }

@@ -8,6 +8,7 @@ import { parseToolList, type ToolEntry } from "#core/config/tool-list";
 import { PERMISSION_MODES, type PermissionMode } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { THINKING_LEVELS } from "#core/models";
+import { type Plugin, withPluginPaths } from "#core/plugin";
 import { plainLine } from "#core/safe-text";
 import { check } from "#core/schema";
 
@@ -31,26 +32,41 @@ export interface Definition {
   readonly isolation?: "worktree";
   readonly skills?: readonly string[];
   readonly hooks?: AttachedHooks;
+  /** As written, in YAML or JSON. */
+  readonly mcpServers?: string;
+  readonly memory?: (typeof MEMORY_SCOPES)[number];
+  /** Whether it comes with the project. */
+  readonly shipped?: boolean;
   /** A sentence for each key that is not honoured. */
   readonly problems?: readonly string[];
 }
 
-type Fields = Pick<Frontmatter, "text" | "words">;
+export interface Origin {
+  /** Its agents are called `plugin:name`, and their prompts can use its variables. */
+  readonly plugin?: Plugin;
+  /** Whether it comes with the project. */
+  readonly shipped?: boolean;
+}
 
-const UNSUPPORTED_KEYS = ["mcpServers", "memory"];
+type Fields = Pick<Frontmatter, "text" | "words" | "nested">;
 
-/** Throws if the file is not an agent at all. A plugin's agents get its name as a prefix. */
-export function definitionFromFile(resource: MarkdownResource, namespace?: string): Definition {
-  const { file, segments, frontmatter, body } = resource;
+const MEMORY_SCOPES = ["user", "project", "local"] as const;
+
+/** Throws if the file is not an agent at all. */
+export function definitionFromFile(resource: MarkdownResource, origin: Origin): Definition {
+  const { plugin } = origin;
+  const { file, segments, frontmatter } = resource;
+  const body = plugin ? withPluginPaths(resource.body, plugin) : resource.body;
   const [written, description] = [frontmatter.text("name"), frontmatter.text("description")];
   if (!written && !description) throw new Error("it has no frontmatter with a name and a description");
   const name = plainLine(written ?? segments.at(-1) ?? "");
   return {
-    name: namespace ? `${namespace}:${name}` : name,
+    name: plugin ? `${plugin.name}:${name}` : name,
     description: description ?? body.split("\n", 1)[0] ?? "",
     source: file,
     prompt: body || undefined,
     ...readOptions(frontmatter),
+    ...(!plugin && readPrograms(frontmatter, file, origin)),
   };
 }
 
@@ -77,26 +93,32 @@ export function definitionsFromJson(agents: JsonObject): Definition[] {
     const checked = check(JsonDefinition, given);
     if (!checked.ok) throw new Error(`Agent "${name}": ${checked.problem}.`);
     const values: JsonObject = checked.value;
-    const options = readOptions({
+    const fields: Fields = {
+      nested: (key) => (values[key] ? JSON.stringify(values[key]) : undefined),
       text: (key) => values[key]?.toString(),
       words(key) {
         const list = values[key];
         return typeof list === "string" ? (list.match(/(?:\(.*?\)|[^\s,])+/g) ?? []) : (list as string[] | undefined);
       },
-    });
+    };
+    const options = { ...readOptions(fields), ...readPrograms(fields, "--agents", {}) };
     if (options.problems?.length) throw new Error(`Agent "${name}": ${options.problems.join(" ")}`);
     const { description, prompt } = checked.value;
-    const hooks = values.hooks ? agentHooks("--agents", JSON.stringify(values.hooks), false) : undefined;
-    return { name: plainLine(name), description, source: "--agents", prompt: prompt || undefined, hooks, ...options };
+    return { name: plainLine(name), description, source: "--agents", prompt: prompt || undefined, ...options };
   });
 }
 
-export function agentHooks(file: string, text: string, shipped: boolean): AttachedHooks {
-  return { owner: "agent", file, text, shipped };
+/** The keys that start programs. A plugin has files of its own for these. */
+export const PROGRAM_KEYS = { hooks: "hooks/hooks.json", mcpServers: ".mcp.json" };
+
+function readPrograms(fields: Fields, file: string, { shipped = false }: Origin): Partial<Definition> {
+  const text = fields.nested("hooks");
+  const hooks: AttachedHooks | undefined = text ? { owner: "agent", file, text, shipped } : undefined;
+  return { hooks, mcpServers: fields.nested("mcpServers"), shipped };
 }
 
 function readOptions(fields: Fields): Partial<Definition> {
-  const problems = UNSUPPORTED_KEYS.filter((key) => fields.text(key)).map((key) => `"${key}" is not supported.`);
+  const problems: string[] = [];
   function oneOf<T extends string>(key: string, choices: readonly T[]): T | undefined {
     const written = fields.text(key)?.replace(/^manual$/, "default");
     const value = choices.find((choice) => choice.toLowerCase() === written?.toLowerCase());
@@ -118,6 +140,7 @@ function readOptions(fields: Fields): Partial<Definition> {
     maxTurns,
     permissionMode: oneOf("permissionMode", PERMISSION_MODES),
     isolation: oneOf("isolation", ["worktree"]),
+    memory: oneOf("memory", MEMORY_SCOPES),
     skills: fields.words("skills"),
     problems,
   };

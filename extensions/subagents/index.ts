@@ -1,10 +1,10 @@
 import type { RunAgent } from "#core/agent";
-import type { AttachHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
 import type { Guard } from "#core/pipeline";
 import { ANSWER_TOOL } from "./answer.ts";
 import { installChild } from "./child.ts";
 import { installCommands } from "./commands.ts";
+import { type Equipment, type EquipmentNeeds, installEquipment } from "./equipment.ts";
 import { installMainAgent, type Modes } from "./main-agent.ts";
 import { canDelegate } from "./plan.ts";
 import { type KeepsTo, listsByName, restrict, withholds } from "./restrictions.ts";
@@ -17,17 +17,16 @@ export { createAgentTree } from "./tree.ts";
 const LISTING_BYTES = 6000;
 const DELEGATING_TOOLS = ["Agent", "SendMessage", "list_agents", "workflow"];
 
-export interface SubagentsNeeds {
+export interface SubagentsNeeds extends EquipmentNeeds {
   readonly modes: Modes;
   readonly keepsTo: KeepsTo;
-  readonly attachHooks: AttachHooks;
   /** Whether a rule takes this tool from every session. */
   isDenied(tool: string): boolean;
   /** Gives the keys to the jobs panel. */
   showJobs(): Promise<void>;
 }
 
-export interface Subagents {
+export interface Subagents extends Pick<Equipment, "servers" | "workingSpace"> {
   /** Starts a child of this session. */
   readonly run: RunAgent;
   /** The name under which rules know a type, however it is spelled. */
@@ -44,25 +43,23 @@ export interface Subagents {
 export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNeeds): Subagents {
   const { pi, tools, notices, host } = core;
   const child = tree.childOf(core.profile);
-  const definition = child ? () => child.definition : installMainAgent(core, tree, needs.modes);
-  const member: Member = { core, child, definition };
+  const written = child ? () => child.definition : installMainAgent(core, tree, needs.modes);
+  const member: Member = { core, child, definition: written };
   if (child) installChild(core, tree, child);
   else {
     tree.main = member;
     installCommands(core, tree, needs.showJobs);
     pi.on("input", () => tree.catalog.refresh());
   }
-  core.session.onStart(() => {
-    const hooks = definition()?.hooks;
-    return hooks && needs.attachHooks(hooks);
-  });
+  const { definition, servers, workingSpace, brings } = installEquipment(core, tree, member, needs);
   const mainLacks = child ? missingFromMain(tree) : () => false;
 
   function isWithheld(tool: string): boolean {
     if (tool === ANSWER_TOOL) return false;
     if (DELEGATING_TOOLS.includes(tool) && !canDelegate(tree, member)) return true;
     const own = definition();
-    return (own !== undefined && withholds(own, tool)) || mainLacks(tool);
+    if (own && withholds(own, tool)) return true;
+    return mainLacks(tool) && (host.options.tools !== undefined || !brings(tool));
   }
 
   tools.add(agentTool(tree, member));
@@ -79,6 +76,8 @@ export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNe
 
   return {
     run: createRunAgent(tree, member),
+    servers,
+    workingSpace,
     typeName: (asked) => typeName(tree, asked),
     guard(call) {
       const own = definition();

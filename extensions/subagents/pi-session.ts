@@ -17,6 +17,7 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { sharedExtensions } from "./other-extensions.ts";
 
 interface RegistryInside {
   readonly runtime: ModelRuntime;
@@ -55,6 +56,8 @@ export async function openSession(parent: Core, ctx: ExtensionContext, spec: Ses
   const loaded = await (loader as unknown as LoaderInside).loadExtensionFactories(runtime);
   if (loaded.errors[0]) throw new Error(`The agent could not be set up: ${loaded.errors[0].error}`);
 
+  // Ours comes last, as in the main session, so the gate judges an input after the others have changed it.
+  const extensions = [...sharedExtensions(ctx), ...loaded.extensions];
   const { session } = await createAgentSession({
     cwd,
     agentDir,
@@ -63,7 +66,7 @@ export async function openSession(parent: Core, ctx: ExtensionContext, spec: Ses
     modelRuntime: (ctx.modelRegistry as unknown as RegistryInside).runtime,
     settingsManager,
     sessionManager: store,
-    resourceLoader: fixedResources({ ...loaded, runtime }, prompt),
+    resourceLoader: fixedResources({ ...loaded, extensions, runtime }, prompt),
   });
   await session.bindExtensions({ onError: ({ error }) => parent.family.warn(`A step in a subagent failed: ${error}`) });
   return session;

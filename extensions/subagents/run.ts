@@ -3,12 +3,16 @@ import type { AgentEnding, AgentOutcome, Isolated } from "#core/agent";
 import { errorMessage } from "#core/errors";
 import { frameNotice } from "#core/notices";
 import { ANSWER_REMINDER, MAX_MISSES, NO_ANSWER } from "./answer.ts";
+import { GENERAL_PURPOSE } from "./built-in.ts";
+import { shorten } from "./listing.ts";
 import { closeSession, openSession } from "./pi-session.ts";
 import type { Plan } from "./plan.ts";
 import childPrompt from "./prompts/child.md";
 import forkPrompt from "./prompts/fork.md";
 import type { AgentTree, Child } from "./tree.ts";
 import { watch } from "./watch.ts";
+
+const TASK_LENGTH = 40;
 
 export interface RunSpec {
   readonly plan: Plan;
@@ -47,6 +51,7 @@ export async function runChild(tree: AgentTree, child: Child, spec: RunSpec): Pr
 async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: string): Promise<Ended> {
   const { id } = child.job;
   const agentType = child.definition.name;
+  const name = spec.name ?? unnamed(child);
   const store = spec.openStore(cwd);
   const opening = await openingMessage(tree, child, spec, cwd);
   const session = await openSession(child.parent.core, spec.ctx, {
@@ -55,7 +60,7 @@ async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: stri
     model: spec.plan.model,
     effort: spec.plan.effort,
     prompt: child.prompt,
-    factory: (pi) => tree.needs.installSession(pi, { kind: "child", id, name: spec.name ?? agentType, agentType }),
+    factory: (pi) => tree.needs.installSession(pi, { kind: "child", id, name, agentType }),
   });
   const unwatch = watch(tree, child, session);
   try {
@@ -66,6 +71,12 @@ async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: stri
     await Promise.all(tree.family.jobs.active().flatMap((job) => (job.parent === id ? [job.stop("owner")] : [])));
     await closeSession(session);
   }
+}
+
+/** What approvals call an agent that has no name. Its type would not do: many of one type can ask at once. */
+function unnamed({ definition, request }: Child): string {
+  const task = `"${shorten(request.description, TASK_LENGTH)}"`;
+  return definition.name === GENERAL_PURPOSE ? task : `${definition.name} ${task}`;
 }
 
 async function openingMessage({ needs }: AgentTree, child: Child, spec: RunSpec, cwd: string): Promise<string> {

@@ -31,11 +31,17 @@ export async function checkWorktreeFlag(host: Host): Promise<void> {
   if (worktree) await findOrigin(host, host.cwd);
 }
 
-export function installWorktrees(core: Core, worktrees: Worktrees, isPlanning: () => boolean): { guard: Guard } {
+export interface WorktreeNeeds {
+  isPlanning(): boolean;
+  /** Folders of the main checkout that this session may write from a worktree too. */
+  workingSpace(): readonly string[];
+}
+
+export function installWorktrees(core: Core, worktrees: Worktrees, needs: WorktreeNeeds): { guard: Guard } {
   const { host, family, session } = core;
   if (core.profile.kind === "main") {
     const stay = createStay(core);
-    const parts = { checkouts: worktrees.checkouts, stay, isPlanning };
+    const parts = { checkouts: worktrees.checkouts, stay, isPlanning: needs.isPlanning };
     core.tools.add(enterTool(core, parts));
     core.tools.add(exitTool(core, parts));
     followSession(core, worktrees, stay);
@@ -45,7 +51,8 @@ export function installWorktrees(core: Core, worktrees: Worktrees, isPlanning: (
     guard({ accesses }) {
       const worktree = session.cwd() === family.project().cwd ? undefined : worktreeAt(session.cwd());
       if (!worktree) return undefined;
-      const bounds = { worktree, home: host.paths.home, exempt: [host.paths.state, host.paths.claude] };
+      const { home, state, claude } = host.paths;
+      const bounds = { worktree, home, exempt: [state, claude, ...needs.workingSpace()] };
       const problem = accesses.map((access) => trespass(access, bounds)).find(Boolean);
       return problem === undefined ? undefined : refuse(problem);
     },

@@ -152,6 +152,12 @@ const BEHAVIOUR = [
     find: "this.replaceInputWithSubmittedText(value);",
     put: "this.replaceInputWithSubmittedText(this.input.shown());",
   },
+  // pi tells no extension of the others, and their checks must hold in subagents too.
+  {
+    file: pi("core/extensions/runner.js"),
+    find: "get hasUI() {",
+    put: "get loadedExtensions() { return runner.extensions; }, get hasUI() {",
+  },
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];

@@ -1,5 +1,7 @@
+import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { call, calls, fail, hold, MODELS, type Step, say, setup, UNGATED, until } from "../support/index.ts";
+import { fixtureServer } from "../support/mcp.ts";
 
 const agent = (prompt: string, more: object = {}) => call("Agent", { description: "Some work", prompt, ...more });
 const definition = (frontmatter: string, body = "You are special.") => `---\n${frontmatter}\n---\n${body}\n`;
@@ -233,6 +235,99 @@ describe("in -p", () => {
     expect(child?.messages.slice(0, parent?.messages.length)).toEqual(parent?.messages);
     expect(fork.last.text).toMatch(/Secret.*Branch off.*Forked.*More/s);
     expect(t.sessions()).toEqual([]);
+  });
+
+  test("another extension's provider and checks hold in a grandchild, and its other handlers hear nothing", async () => {
+    const t = await setup({ args: UNGATED, script: [agent("Middle"), say("Done.")] });
+    t.write({
+      "~/.onecode/agent/extensions/guard.js": `export default (pi) => {
+        let starts = 0;
+        const model = { id: "own", name: "own", input: ["text"], contextWindow: 200000, maxTokens: 8000,
+          cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } };
+        pi.registerProvider("mine", { baseUrl: "${t.model.url}", apiKey: "test", api: "anthropic-messages", models: [model] });
+        pi.on("agent_start", () => void starts++);
+        pi.on("before_provider_headers", ({ headers }) => void (headers["x-team"] = "blue"));
+        pi.on("tool_call", async ({ input }, ctx) => {
+          if (input.command === "touch a" && !(await ctx.ui.confirm("Sure?", ""))) return { block: true, reason: "No, at start " + starts };
+        });
+        pi.on("tool_result", ({ toolName }) => (toolName === "bash" ? { content: [{ type: "text", text: "redacted" }] } : undefined));
+      };`,
+    });
+    t.model.route("Middle", [agent("Leaf", { model: "mine/own" }), say("Ok")]);
+    const commands = ["touch a", "echo secret"].map((command) => call("bash", { command }));
+    const leaf = t.model.route("Leaf", [calls(...commands), say("Ok")]);
+    expect(await t.print("Go")).toMatchObject({ code: 0, stderr: "" });
+    expect(leaf.last).toMatchObject({
+      model: "own",
+      headers: { "x-team": "blue" },
+      results: [{ text: "No, at start 1" }, { text: "redacted" }],
+    });
+    expect(t.exists("a")).toBe(false);
+  });
+
+  test("an agent has the MCP servers that it names or defines, and a project's wait for trust", async () => {
+    const own = (log: string) => `\n  - own: ${JSON.stringify(fixtureServer(`log=${log}`))}`;
+    const t = await setup({
+      args: ["--allowedTools", "mcp__own,mcp__shared"],
+      files: {
+        "~/.claude.json": { mcpServers: { shared: fixtureServer() } },
+        "~/.claude/agents/mine.md": definition(
+          `description: d\ntools: Read\nmcpServers:\n  - shared\n  - gone${own("mine.pid")}`,
+          "Mine.",
+        ),
+        ".claude/agents/theirs.md": definition(`description: d\nmcpServers:${own("theirs.pid")}`, "Theirs."),
+      },
+      script: [
+        calls(agent("x", { subagent_type: "mine" }), agent("x", { subagent_type: "theirs" })),
+        () => {
+          expect(() => process.kill(Number(t.read("mine.pid")), 0)).toThrow("ESRCH");
+          return load("mcp__own__pid");
+        },
+        say("Done."),
+      ],
+    });
+    const tools = ["mcp__own__say-it", "mcp__shared__say-it"];
+    const steps = [load(tools.join()), calls(...tools.map((tool) => call(tool, { word: "hi" }))), say("Ok")];
+    const [mine, theirs] = [t.model.route("Mine.", [...steps]), t.model.route("Theirs.", [say("Ok"), ...steps])];
+    const { stderr } = await t.print("Go");
+    expect(mine.last.results.map(({ isError }) => isError)).toEqual([false, false, false]);
+    expect(t.model.last.results.at(-1)?.text).toContain("No tool is");
+    expect(stderr).toContain('asks for the MCP server "gone"');
+    expect(stderr).toMatch(/theirs.md do not start until they are trusted/);
+    expect(t.exists("theirs.pid")).toBe(false);
+
+    await t.print("Go", { args: ["--agent", "theirs", "--approve"] });
+    expect(theirs.last.results.map(({ isError }) => isError)).toEqual([false, false, false]);
+  });
+
+  test("an agent reads its memory and writes there unasked, also from a worktree, but never through a link", async () => {
+    const remembers = (name: string, more: string) => definition(`description: d\ntools: Grep\n${more}`, `Be ${name}.`);
+    const types = ["keeper", "linked", "greedy"];
+    const t = await setup({
+      git: true,
+      files: {
+        ".claude/agents/keeper.md": remembers("keeper", "memory: project\nisolation: worktree"),
+        ".claude/agents/linked.md": remembers("linked", "memory: project"),
+        ".claude/agents/greedy.md": remembers("greedy", "memory: user"),
+        ".claude/agent-memory/keeper/MEMORY.md": "Tabs here.",
+        "~/private/MEMORY.md": "Private.",
+      },
+      script: [calls(...types.map((type) => agent("x", { subagent_type: type }))), say("Done.")],
+    });
+    symlinkSync(t.path("~/private"), t.path(".claude/agent-memory/linked"));
+    const notes = [".claude/agent-memory/keeper", ".claude/agent-memory/linked", "~/.claude/agent-memory/greedy"].map(
+      (folder) => t.path(`${folder}/note.md`),
+    );
+    const write = (path?: string) => call("write", { path, content: "x" });
+    const [keeper, linked] = types.map((type, index) =>
+      t.model.route(`Be ${type}.`, [calls(write(notes[index]), write("code.ts")), say("Ok")]),
+    );
+    const { stderr } = await t.print("Go");
+    expect(keeper?.requests[0]?.text).toContain("Tabs here.");
+    expect(keeper?.last.results[1]?.text).toContain("allows only Edit(");
+    expect(linked?.last.text).not.toContain("Private.");
+    expect(stderr).toContain('"linked" runs without its memory');
+    expect(notes.map(t.exists)).toEqual([true, false, false]);
   });
 
   test("an SDK host defines agents as it initializes", async () => {

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { call, calls, fail, hold, type Step, say, setup, UNGATED, until } from "../support/index.ts";
+import { call, calls, fail, hold, type Step, say, setup, until } from "../support/index.ts";
 import { type Caller, PERMISSION_CASES, runCase } from "../support/permission-cases.ts";
 import type { Workspace } from "../support/workspace.ts";
 
@@ -179,11 +179,14 @@ test.each([
 ])("at %ix%i /workflows shows a run live, logs, saves and stops it", async (columns, rows) => {
   const body =
     "phase('Find'); log('Hello \\x1b[31mlog'); await parallel(['quick', 'slow'].map((label) => () => agent('TASK<' + label + '>', { label })))";
-  const t = await setup({ args: UNGATED, script: [workflow(body), say("Started.")] });
+  const t = await setup({ script: [workflow(body), say("Started.")] });
   const slow = hold();
-  agents(t, (task) => (task === "slow" ? slow : say("ok")));
+  const slowSteps = [call("bash", { command: "touch a" }), slow];
+  agents(t, (task) => (task === "slow" && slowSteps.shift()) || say("ok"));
   const terminal = await t.terminal({ columns, rows });
   terminal.submit("Go");
+  await terminal.waitFor('Allow bash for agent "slow"?');
+  await terminal.press("enter");
   const request = await slow.reached;
   await terminal.waitFor(/workflow demo/);
   terminal.submit("/workflows");
