@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { linkSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -103,12 +103,44 @@ test("following the notes of a read gives the whole file", () => {
   expect(pageOf(text, { offset: -1 }).text).toBe("end");
 });
 
-test("a write that runs out of room leaves the file whole, with or without hard links", () => {
+const DISK = new URL("../../../extensions/files/disk.ts", import.meta.url);
+
+function folderWithLinks() {
   const folder = mkdtempSync(join(tmpdir(), "onecode-disk-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const name of ["plain", "linked"]) writeFileSync(join(folder, name), "old");
   linkSync(join(folder, "linked"), join(folder, "twin"));
-  const script = `import { save, snapshot } from "${new URL("../../../extensions/files/disk.ts", import.meta.url)}";
+  return folder;
+}
+
+test.each([
+  ["plain", /^plain$/],
+  ["linked", /^backup-/],
+])(
+  "a kill halfway through a write of the %s file leaves the old bytes in %s",
+  (name, keeper) => {
+    const folder = folderWithLinks();
+    const script = `import fs from "node:fs";
+    import { syncBuiltinESMExports } from "node:module";
+    import { save, snapshot } from "${DISK}";
+    const write = fs.writeFileSync;
+    fs.writeFileSync = (path, bytes, options) => {
+      if (String(bytes) !== "new") return write(path, bytes, options);
+      write(path, "n", options);
+      process.kill(process.pid, "SIGKILL");
+    };
+    syncBuiltinESMExports();
+    save("${name}", Buffer.from("new"), snapshot("${name}"), ".");`;
+    expect(spawnSync(process.execPath, ["--input-type=module", "-e", script], { cwd: folder }).signal).toBe("SIGKILL");
+    const kept = readdirSync(folder).filter((file) => keeper.test(file));
+    expect(kept.map((file) => readFileSync(join(folder, file), "utf8"))).toEqual(["old"]);
+  },
+  60_000,
+);
+
+test("a write that runs out of room leaves the file whole, with or without hard links", () => {
+  const folder = folderWithLinks();
+  const script = `import { save, snapshot } from "${DISK}";
     for (const name of ["plain", "linked"]) {
       try { save(name, Buffer.alloc(1e6, "x"), snapshot(name), "."); } catch (error) { console.log(error.message); }
     }`;
