@@ -9,6 +9,8 @@ export const MAX_LOG_BYTES = 64 * 1024 * 1024;
 /** How much of a log's end stays in memory: a whole tool result, less room for the lines around it. */
 export const TAIL_BYTES = MAX_RESULT_BYTES - 2048;
 const HEAD_BYTES = 2048;
+/** A line that is drawn more often than this is a progress bar. */
+const MAX_DRAWINGS = 4;
 
 /** Output of any length in bounded memory and disk. Short output touches no file unless `save` is called. */
 export interface Log {
@@ -76,10 +78,10 @@ export function createLog(path: string, limit = MAX_LOG_BYTES): Log {
       end.append(bytes);
     },
     size: () => size,
-    head: () => plainText((head ?? end.last(size)).toString("utf8", 0, HEAD_BYTES).replace(/\ufffd$/, "")),
+    head: () => readable((head ?? end.last(size)).toString("utf8", 0, HEAD_BYTES).replace(/\ufffd$/, "")),
     tail(bytes = TAIL_BYTES) {
       const kept = end.last(bytes);
-      return plainText(kept.length < size ? kept.toString().replace(/^\ufffd+/, "") : kept.toString());
+      return readable(kept.length < size ? kept.toString().replace(/^\ufffd+/, "") : kept.toString());
     },
     save,
     file: () => (state === "memory" || failure ? undefined : path),
@@ -99,6 +101,18 @@ export function createLog(path: string, limit = MAX_LOG_BYTES): Log {
       fd = undefined;
     },
   };
+}
+
+/** Plain text, with only the last state of each progress bar. */
+function readable(output: string): string {
+  if (!output.includes("\r")) return plainText(output);
+  const lines = output.split("\n").map((line) => {
+    const plain = plainText(line.replace(/\r$/, ""));
+    const drawings = plain.split("\n").filter((drawing) => drawing.trim());
+    if (drawings.length <= MAX_DRAWINGS) return plain;
+    return `[${drawings.length - 1} lines overwritten through \\r]\n${drawings.at(-1)}`;
+  });
+  return lines.join("\n");
 }
 
 /** The last `TAIL_BYTES` bytes of a stream, in a buffer that stops being reallocated once it holds twice that. */

@@ -17,8 +17,17 @@ export interface ShellLaunch {
   readonly reportsDirectory: boolean;
 }
 
+interface Circumstances {
+  readonly cwd: string;
+  readonly background: boolean;
+}
+
 /** How to start `command` in the user's shell. Most commands get no wrapper, so the shell can `exec` them. */
-export function describeLaunch({ pi, host, family }: Core, command: string, cwd: string): ShellLaunch {
+export function describeLaunch(
+  { pi, host, family }: Core,
+  command: string,
+  { cwd, background }: Circumstances,
+): ShellLaunch {
   const { shellPath, shellCommandPrefix } = pi.getSettings();
   const { shell, args } = getShellConfig(shellPath && expandHome(shellPath, host.paths.home));
   const reportsDirectory = MAY_CHANGE_DIRECTORY.test(command);
@@ -30,7 +39,9 @@ export function describeLaunch({ pi, host, family }: Core, command: string, cwd:
   if (shellCommandPrefix) script = `${shellCommandPrefix}\n${script}`;
   // `git rebase --continue` and its like would open an editor on a message that they already have.
   const editor = /\bgit\b/.test(command) && !NAMES_AN_EDITOR.test(command) ? { GIT_EDITOR: "true" } : {};
-  const env = { ...family.env(), ...editor, PWD: cwd };
+  // Python holds back what it prints to a pipe, so a server's log would stay empty.
+  const buffering = background ? { PYTHONUNBUFFERED: "1" } : {};
+  const env = { ...buffering, ...family.env(), ...editor, PWD: cwd };
   // One stream keeps output and errors in the order in which they were written.
   const launch = { file: shell, args: [...args, `exec 2>&1; ${script}`], cwd, env };
   return { launch, reportsDirectory };

@@ -6,6 +6,7 @@ import type { Core } from "#core/core";
 import { createJobs } from "#core/jobs";
 import { type Confine, createProcesses } from "#core/process";
 import { installShells } from "../../../extensions/shells/index.ts";
+import { timeoutMs } from "../../../extensions/shells/timeouts.ts";
 
 /** The feature on real processes and jobs, for what other features do to it and no session can yet. */
 function install(confine?: Confine) {
@@ -72,4 +73,24 @@ test("git keeps a message instead of opening an editor, unless the command names
   await bash(`${git} commit -qam three; ${git} rebase -; git add a`);
   expect(await bash(`${git} rebase --continue`)).toContain("Successfully rebased");
   expect(await bash(`${git} -c core.editor='echo four >' commit -q --amend; git log -1 --format=%s`)).toBe("four");
+});
+
+test("a progress bar costs one line, and other carriage returns lose nothing", async () => {
+  const { bash } = install();
+  const output = await bash(String.raw`printf 'a\r\nb\rc\n'; printf '\r\033[K%s%%' $(seq 100); printf '\r\ndone'`);
+  expect(output).toBe("a\nb\nc\n[99 lines overwritten through \\r]\n100%\ndone");
+});
+
+test("Python is unbuffered in the background only", async () => {
+  const { run, bash, jobs } = install();
+  const command = "echo =$PYTHONUNBUFFERED";
+  const { details } = await run("bash", { command, run_in_background: true });
+  const job = jobs.get(details.taskId);
+  await job?.ended;
+  expect([job?.log.tail(), await bash(command)]).toEqual(["=1\n", "="]);
+});
+
+test("a command has two minutes by default, an hour at most, and no limit in the background", () => {
+  const limits = [timeoutMs(undefined, true, {}), timeoutMs(1e6, true, {}), timeoutMs(undefined, false, {})];
+  expect(limits).toEqual([120_000, 3_600_000, undefined]);
 });
