@@ -1,3 +1,5 @@
+import { getCurrentTools } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { McpServerStatus, SkillCommand } from "#core/caller";
 import type { Core } from "#core/core";
 import type { ToolCall } from "#core/pipeline";
@@ -6,7 +8,7 @@ import type { Source } from "./config/sources.ts";
 import { qualifiedName } from "./names.ts";
 import { createNews } from "./news.ts";
 import { expandPrompts, promptCommands } from "./prompts.ts";
-import { addResourceTools } from "./resources.ts";
+import { addResourceTools, isResourceTool } from "./resources.ts";
 import type { Server, ServerState } from "./server.ts";
 import type { Servers } from "./servers.ts";
 import { adviceFor } from "./status.ts";
@@ -44,11 +46,22 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
   const mirror = mirrorTools(core, servers);
   let hasResourceTools = false;
 
-  function update(): void {
-    mirror();
-    if (hasResourceTools || !servers.all().some((server) => server.offer()?.hasResources)) return;
+  function offerResources(): void {
+    if (!hasResourceTools) addResourceTools(core, () => visible().filter((server) => server.offer()?.hasResources));
     hasResourceTools = true;
-    addResourceTools(core, () => visible().filter((server) => server.offer()?.hasResources));
+  }
+
+  function update(): void {
+    mirror.update();
+    if (servers.all().some((server) => server.offer()?.hasResources)) offerResources();
+  }
+
+  function recall({ sessionManager }: ExtensionContext): void {
+    if (servers.all().length === 0) return;
+    const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
+    const declared = getCurrentTools(messages.filter((message) => message.role === "system"));
+    mirror.recall(declared);
+    if (declared.some(({ name }) => isResourceTool(name))) offerResources();
   }
 
   const waiting = installWaiting(core, servers, update);
@@ -64,6 +77,7 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
     installCommand(core, servers, review);
     for (const listener of [update, waiting.declare, warnOfFailures(core, servers)]) servers.onChange(listener);
     runServers(core, servers);
+    core.session.onStart(recall);
   }
 
   return {

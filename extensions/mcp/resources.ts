@@ -18,6 +18,8 @@ const DIRECTORY_EXTENSION = "io.modelcontextprotocol/skills";
 
 const located = Type.Object({ server: Type.String(), uri: Type.String() });
 
+export const isResourceTool = (name: string): boolean => /^(?:list|read)_mcp_resource/.test(name);
+
 function describe({ uri, uriTemplate, name, mimeType, description }: JsonObject): string {
   const about = [name, mimeType, clip(description, MAX_DESCRIPTION_LENGTH)].filter(Boolean).join(" | ");
   return plainLine(uriTemplate ? `${uriTemplate} (template) | ${about}` : `${uri} | ${about}`);

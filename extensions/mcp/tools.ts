@@ -1,3 +1,4 @@
+import type { Tool as Declared } from "@earendil-works/pi-ai";
 import type { ToolNamespace } from "@earendil-works/pi-coding-agent";
 import {
   createMcpResultSchema,
@@ -12,7 +13,7 @@ import { plainLine } from "#core/safe-text";
 import type { Tool } from "#core/tool";
 import type { Offer } from "./client/offer.ts";
 import { exposureOf } from "./config/entry.ts";
-import { namespaceOf, toolName } from "./names.ts";
+import { namespaceOf, qualifiedName, toolName } from "./names.ts";
 import { modelContent } from "./results.ts";
 import type { Server } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -78,14 +79,25 @@ function defineTool(core: Core, server: Server, tool: McpTool, name: string, nam
   };
 }
 
-/** Returns the function that makes a session's tools those that the servers offer now. It is quick when they are. */
-export function mirrorTools(core: Core, servers: Servers): () => void {
-  const seen = new Map<Server, Offer>();
-  const owned = new Map<string, { server: Server; written: string; tool: Tool }>();
+export interface Mirror {
+  /** Makes the session's tools those that the servers offer now. It is quick when they are. */
+  update(): void;
+  /** Keeps a resumed conversation's tools declared while their servers connect: dropping one would lose the cache. */
+  recall(declared: readonly Declared[]): void;
+}
+
+function namespaceFor(server: Server): ToolNamespace {
+  const { name } = server.config;
+  return { name: namespaceOf(name), aliases: [name], description: summaryOf(server) };
+}
+
+export function mirrorTools(core: Core, servers: Servers): Mirror {
+  const seen = new Map<Server, Offer | undefined>();
+  const owned = new Map<string, { server: Server; written?: string; tool: Tool }>();
 
   function mirror(server: Server, offer: Offer | undefined): void {
     const { config } = server;
-    const namespace = { name: namespaceOf(config.name), aliases: [config.name], description: summaryOf(server) };
+    const namespace = namespaceFor(server);
     const names = new Set<string>();
     const isTaken = (name: string): boolean => names.has(name) || (owned.get(name)?.server ?? server) !== server;
     for (const offered of offer?.tools ?? []) {
@@ -108,8 +120,38 @@ export function mirrorTools(core: Core, servers: Servers): () => void {
     else seen.delete(server);
   }
 
-  return () => {
+  function update(): void {
     for (const server of seen.keys()) if (!servers.all().includes(server)) mirror(server, undefined);
     for (const server of servers.all()) if (server.offer() !== seen.get(server)) mirror(server, server.offer());
-  };
+  }
+
+  function addStandIn(server: Server, { name, description, parameters }: Declared): void {
+    const tool: Tool = {
+      name,
+      description,
+      parameters,
+      label: name,
+      namespace: namespaceFor(server),
+      deferred: true,
+      access: () => [{ kind: "opaque" }],
+      async execute(id, input, signal, ...rest) {
+        await server.use(async () => update(), signal);
+        const offered = owned.get(name);
+        if (!offered?.written) throw new Error(`MCP server "${server.config.name}" no longer has this tool.`);
+        return offered.tool.execute(id, input, signal, ...rest);
+      },
+    };
+    seen.set(server, undefined);
+    owned.set(name, { server, tool });
+    core.tools.add(tool);
+  }
+
+  function recall(declared: readonly Declared[]): void {
+    for (const server of servers.all().filter((each) => each.state().status === "connecting")) {
+      const prefix = qualifiedName(server.config.name, "");
+      for (const tool of declared) if (tool.name.startsWith(prefix)) addStandIn(server, tool);
+    }
+  }
+
+  return { update, recall };
 }

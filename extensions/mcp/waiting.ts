@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { isOneShot } from "#core/host";
 import type { ToolCall } from "#core/pipeline";
 import { mentions, namespaceOf } from "./names.ts";
+import { isResourceTool } from "./resources.ts";
 import { type Server, untilAborted } from "./server.ts";
 import type { Servers } from "./servers.ts";
 
@@ -47,7 +48,7 @@ export function installWaiting({ pi, host }: Core, servers: Servers, update: () 
   return {
     async before({ name, tool, input, ctx }) {
       if (servers.all().length === 0) return;
-      if (name !== "list_mcp_resources" && tool?.reachesTools?.(input) !== "all") return;
+      if (!isResourceTool(name) && tool?.reachesTools?.(input) !== "all") return;
       const asked = named(servers.all(), input.server ? `mcp__${input.server}__` : JSON.stringify(input));
       if (asked.length > 0) return waitFor(asked, ctx.signal);
       const limits = [ctx.signal ?? [], isOneShot(host) ? [] : AbortSignal.timeout(SEARCH_WAIT_MS)].flat();

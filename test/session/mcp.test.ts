@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { call, say, setup, UNGATED, until } from "../support/index.ts";
 import { fixtureServer, referenceServer, remoteServer } from "../support/mcp.ts";
@@ -95,6 +95,36 @@ test("no server delays the first request, a late one is announced, and all end w
   expect(t.model.last.news).not.toContain("Always quote");
   expect(t.model.last.results).toMatchObject([error(/It is loaded now/), ok(/said b/)]);
   await until(() => !t.read("pids").trim().split("\n").some(isRunning));
+});
+
+test("a resumed conversation keeps its tools while their server connects", async () => {
+  const t = await setup({
+    args: UNGATED,
+    files: { go: "", ...users({ db: fixtureServer("gate=go"), all: referenceServer("everything") }) },
+    script: [select("mcp__db__pid", "read_mcp_resource", "mcp__all__echo"), select("grep"), say("One.")],
+  });
+  await t.print("One");
+  const { tools } = t.model.last.body;
+  rmSync(t.path("go"));
+  t.model.script(() => {
+    t.write({ go: "" });
+    return call("mcp__db__pid");
+  }, say("Two."));
+  await t.print("Two", { args: ["--continue"] });
+  expect(t.model.requests.slice(3).map(({ body }) => body.tools)).toEqual([tools, tools]);
+  expect(t.model.last.results.at(-1)).toMatchObject(ok(/^pid/));
+});
+
+test("SIGINT in -p ends a hook and a server", async () => {
+  const hooks = { Stop: [{ hooks: [{ command: "sleep 600 & echo $! > hook; wait" }] }] };
+  const files = users({ db: fixtureServer("gate=never", "log=server") });
+  const t = await setup({ settings: { hooks }, files, script: [say("Done.")] });
+  const child = t.start(["-p", "Go"]);
+  const finished = child.finish();
+  await until(() => ["hook", "server"].every((file) => t.exists(file) && t.read(file)));
+  child.kill("SIGINT");
+  expect((await finished).code).toBe(130);
+  await until(() => !["hook", "server"].map(t.read).some(isRunning));
 });
 
 test("crashes, hangs, errors, floods and changes of tools", async () => {

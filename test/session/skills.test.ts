@@ -20,6 +20,7 @@ test("finds skills and commands in every place, each once, and the model loads t
       ".agents/skills/shared/SKILL.md": doc("name: shared\ndescription: Shared one", "Shared body"),
       "~/.onecode/agent/skills/pis/SKILL.md": doc("name: pis\ndescription: Found by pi", "pi body"),
       ".claude/commands/manual.md": doc("description: By hand\ndisable-model-invocation: true", "Secret"),
+      ".claude/commands/wordy.md": doc(`description: ${"Many words. ".repeat(900)}`, "Body"),
       ".claude/commands/skills.md": "Named like a built-in",
       ".claude/skills/sql/SKILL.md": doc("description: About queries\npaths: db/*.{sql,ddl}", "SQL body"),
       "db/a.sql": "select 1",
@@ -41,10 +42,12 @@ test("finds skills and commands in every place, each once, and the model loads t
     "- deploy: Use when: shipping",
     "- a:b: Nested one",
     "- mine: Mine on Fridays",
+    "- wordy: Many words.",
     "- code-review: ",
   ]) {
     expect(first?.text).toContain(line);
   }
+  expect(first?.text.match(/^- wordy.*/m)?.[0].length).toBeLessThan(1600);
   for (const once of ["Shared one", "Found by pi"]) expect(first?.raw.split(once)).toHaveLength(2);
   expect(first?.raw).not.toMatch(/By hand|About queries/);
   const folder = t.path(".claude/skills/deploy");

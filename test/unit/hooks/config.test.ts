@@ -93,7 +93,7 @@ test.each([
   [2, decided("allow"), { block: "err", permission: { verdict: "allow", reason: "why" } }],
   [0, `note\n${decided("deny")}`, {}],
   [0, decided("deny", "Stop"), { failure: expect.stringContaining("hookEventName") }],
-  [0, decided("defer"), { permission: { verdict: "ask", reason: "why" } }],
+  [0, decided("defer"), { defers: true, permission: { verdict: "ask", reason: "why" } }],
   [0, '{"permissionDecision":"deny"}', {}],
   [0, '{"decision":"approve"}', { permission: { verdict: "allow" } }],
   [0, '{"decision":"block","reason":"no"}', { block: "no" }],

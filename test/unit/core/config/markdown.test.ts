@@ -62,7 +62,8 @@ test("reads flags, numbers, globs and nested values", () => {
 test("understands old tool names, servers and wildcards", () => {
   const grants = (words: string[], tool: string) => parseToolList(words).some((entry) => namesTool(entry, tool));
   expect(parseToolList(["MultiEdit", "Task(a, b)"])).toEqual([{ name: "edit" }, { name: "Agent", specifier: "a, b" }]);
-  expect(grants(["TodoWrite"], "task_update")).toBe(true);
+  const retired = { TodoWrite: "task_update", LS: "ls", BashOutput: "task_output", KillShell: "task_stop" };
+  for (const [name, tool] of Object.entries(retired)) expect(grants([name], tool)).toBe(true);
   expect(grants(["All", "tools"], "bash")).toBe(true);
   expect(grants(["mcp__my-db"], "mcp__my_db__query")).toBe(true);
   expect(grants(["mcp__my"], "mcp__my_db__query")).toBe(false);
