@@ -158,6 +158,7 @@ export function compose(host: Host): ExtensionFactory {
         mode: () => permissions.policy().mode,
         matchesRule: permissions.matchesRule,
         denial: permissions.denial,
+        failChild: subagents.fail,
         updatePermissions: (updates) => applyUpdates(family, gate, updates),
         validate: files.guard,
         answer: (callId, given) => askUser.supply(callId, given, "hook"),

@@ -21,7 +21,8 @@ const SHAPES: readonly RegExp[] = [
   /(\b(?:Bearer|Basic) )[^\s"')]+/g,
   new RegExp(`(${SECRET_WORD}(?:=|": ?")|--[\\w-]{0,30}${SECRET_WORD} |-(?:key|token): ?)["']?[^\\s"')]+`, "gi"),
   /(\s(?:-u|--user) \S+?:)[^\s"')]+/g,
-  /(\b)(?:sk-|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|gsk_|xai-|tvly-|hf_|npm_|AKIA|AIza|eyJ)[\w.-]{12,}/g,
+  // A quoted colour code ends in a letter, so no word starts after it.
+  /(\b|\[[\d;]*m)(?:sk-|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|gsk_|xai-|tvly-|hf_|npm_|AKIA|AIza|eyJ)[\w.-]{12,}/g,
 ];
 
 /**

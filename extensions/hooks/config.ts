@@ -66,7 +66,8 @@ export interface ParsedHooks {
 const DEFAULT_SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 };
 /** A longer timer would fire at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-const HOOK_TYPES: readonly unknown[] = ["command", "http", "prompt"];
+/** Claude Code's other types. */
+const IGNORED_TYPES: readonly unknown[] = ["agent", "mcp_tool"];
 
 export function isToolEvent(event: HookEvent): boolean {
   return TOOL_EVENTS.some((known) => known === event);
@@ -88,7 +89,7 @@ export function parseHooks({ hooks: table, ...origin }: HookSource): ParsedHooks
     const matcher = parseMatcher(event === "Stop" || event === "UserPromptSubmit" ? "" : given, isToolEvent(event));
     for (const handler of [hooks].flat()) {
       const fields: JsonObject = isObject(handler) ? handler : {};
-      if (typeof fields.type === "string" && !HOOK_TYPES.includes(fields.type)) {
+      if (IGNORED_TYPES.includes(fields.type)) {
         report("ignored", event, `onecode runs the types command, http and prompt, not ${fields.type}`);
         continue;
       }
@@ -148,6 +149,7 @@ function readAction(fields: JsonObject): Action | string {
     const prompt = textOrNothing(fields.prompt);
     return prompt ? { type: "prompt", prompt, model: textOrNothing(fields.model) } : '"prompt" must be text';
   }
+  if ((fields.type ?? "command") !== "command") return `"type" must be command, http or prompt, not ${JSON.stringify(fields.type)}`;
   const { args } = fields;
   const command = textOrNothing(fields.command);
   if (!command) return '"command" must be text';

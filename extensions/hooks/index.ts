@@ -8,11 +8,12 @@ import { createDispatcher, type DispatchNeeds } from "./dispatch.ts";
 import { listAttached, listHooks } from "./inventory.ts";
 import { installSessionEvents } from "./session-events.ts";
 import { createToolEvents, type ToolEventNeeds, type ToolEvents } from "./tool-events.ts";
-import { installHalt, installPromptEvent, installStopEvents } from "./turn-events.ts";
+import { type FailChild, installHalt, installPromptEvent, installStopEvents } from "./turn-events.ts";
 
 export interface HooksNeeds extends DispatchNeeds, ToolEventNeeds {
   /** The hooks of every skill and agent, in use or not. */
   attachable(): readonly AttachedHooks[];
+  readonly failChild: FailChild;
 }
 
 export interface Hooks extends ToolEvents {
@@ -30,7 +31,7 @@ export function installHooks(core: Core, needs: HooksNeeds): Hooks {
     installPromptEvent(core, dispatcher, { registry, started });
     installCommand(core, needs);
   }
-  return { ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core) }), attach: attachments.attach };
+  return { ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core, needs.failChild) }), attach: attachments.attach };
 }
 
 function installCommand({ pi, host, family }: Core, { registry, attachable }: HooksNeeds): void {

@@ -6,6 +6,8 @@ import type { Ran } from "./run.ts";
 export interface Reply {
   /** Why it objects. */
   readonly block?: string;
+  /** The block stands for an answer that never came. */
+  readonly isUnanswered?: boolean;
   /** For the model. */
   readonly context?: string;
   /** `continue: false`, with the reason for the user. */
@@ -32,7 +34,7 @@ export function readReply(event: HookEvent, name: string, ran: Ran): Reply {
     const problem = `${name} ${ran.kind === "interrupted" ? "was interrupted" : ran.reason}`;
     const failure = ran.kind === "interrupted" ? undefined : problem;
     if (!GUARDED.includes(event)) return { failure, specific: {} };
-    return { block: problem, failure: event === "PreToolUse" ? failure : undefined, specific: {} };
+    return { block: problem, isUnanswered: true, failure: event === "PreToolUse" ? failure : undefined, specific: {} };
   }
   const stdout = ran.stdout.trim();
   const stderr = ran.stderr.trim();

@@ -22,7 +22,7 @@ const ERROR_KINDS: readonly (readonly [kind: string, pattern: RegExp])[] = [
 
 /** Runs `UserPromptSubmit` on each prompt as typed. The user is told why one is refused. */
 export function installPromptEvent(
-  { pi, family, notices }: Core,
+  { pi, host, family, notices }: Core,
   { select }: Dispatcher,
   { registry, started }: { registry: HookRegistry; started(): Promise<unknown> },
 ): void {
@@ -36,19 +36,27 @@ export function installPromptEvent(
       if (context) notices.add(fromHook("UserPromptSubmit", context));
       return undefined;
     }
-    family.warn(`A UserPromptSubmit hook refused the prompt: ${objection}`);
+    const message = `A UserPromptSubmit hook refused the prompt: ${objection}`;
+    // A hook's own no is a success, as in Claude Code. A script must not take a timeout for one.
+    if (host.caller && replies.some(({ isUnanswered }) => isUnanswered)) host.caller.fail({ cause: "other", message });
+    else family.warn(message);
     if (ctx.mode === "tui") ctx.ui.setEditorText([prompt, ctx.ui.getEditorText()].filter(Boolean).join("\n"));
     return { action: "handled" };
   });
 }
 
+/** Sets the reason that a child reports to its parent. It does nothing in the main session. */
+export type FailChild = (failure: { cause: "other"; message: string }) => void;
+
 /** Gives the function behind `continue: false`: the calls under way finish, and no further request is sent. */
-export function installHalt({ pi, host, family, profile }: Core): (reason: string | undefined) => void {
+export function installHalt({ pi, host, family, profile }: Core, failChild: FailChild): (reason: string | undefined) => void {
   let message: string | undefined;
   pi.on("turn_start", (_event, ctx) => {
     if (!message) return;
     if (host.caller && profile.kind === "main") host.caller.fail({ cause: "other", message });
     else family.warn(message);
+    // The reason is for the user. A parent hears only that trying again is no use.
+    failChild({ cause: "other", message: "A hook of the user's stopped it." });
     message = undefined;
     ctx.abort();
   });

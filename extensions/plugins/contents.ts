@@ -58,12 +58,14 @@ function hookLines(event: string, groups: unknown): string[] {
   });
 }
 
-/** Everything in a hook or a server that decides what runs. */
+/** Everything in a hook or a server that decides what runs or is sent. */
 function describe(entry: unknown): string {
-  const { command, args, url, prompt, env } = isObject(entry) ? entry : {};
+  const { command, args, url, prompt, env, headers, headersHelper } = isObject(entry) ? entry : {};
   const variables = Object.entries(isObject(env) ? env : {}).map(([name, value]) => `${name}=${value}`);
   const words = [command, args, url, prompt].flat().filter((word) => word !== undefined);
-  return words.length > 0 ? [...variables, ...words].join(" ") : JSON.stringify(entry);
+  const sent = Object.entries(isObject(headers) ? headers : {}).map(([name, value]) => `with ${name}: ${value}`);
+  const helper = headersHelper ? [`after running: ${headersHelper}`] : [];
+  return words.length > 0 ? [[...variables, ...words].join(" "), ...sent, ...helper].join(", ") : JSON.stringify(entry);
 }
 
 function namesIn(folder: string): string[] {

@@ -344,17 +344,23 @@ test("continue: false lets the call run and sends no further request; a refused 
   const guard = run("if grep -q secret; then echo no secrets >&2; exit 2; fi");
   const t = await setup({
     args: UNGATED,
-    files: { [USER]: { hooks: { PreToolUse: [on("", stop)], UserPromptSubmit: [on("", guard)] } } },
+    files: { [USER]: { hooks: { PreToolUse: [on("Bash", stop)], UserPromptSubmit: [on("", guard)] } } },
     script: [bash("touch ran")],
   });
   expect(await t.print("a secret")).toMatchObject({ code: 0, stderr: expect.stringContaining("no secrets") });
   expect((await t.print("/secrte secret")).stderr).toMatch(/^[^\n]*There is no \/secrte[^\n]*\n$/);
+  const slow = JSON.stringify({ hooks: { UserPromptSubmit: [on("", run("sleep 60", { timeout: 0.1 }))] } });
+  expect(await t.print("Go", { args: ["--settings", slow] })).toMatchObject({ code: 1, stderr: expect.stringContaining("timed out") });
   expect(t.model.requests).toHaveLength(0);
   expect(await t.print("Go")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("A hook stopped the run: enough"),
   });
   expect([t.exists("ran"), t.model.requests.length]).toEqual([true, 1]);
+  t.model.script(call("Agent", { description: "Look", prompt: "Child task" }), say("Done."));
+  t.model.route("Child task", [bash("ls")]);
+  await t.print("Go");
+  expect(results(t)[0]).toContain("A hook of the user's stopped it.");
 });
 
 test("http and prompt hooks block, and StopFailure replaces Stop", async () => {

@@ -155,6 +155,9 @@ test("installs from every kind of source, honouring pins, and a failure or a kil
       "../hub/acme/tools.git/sub/commands/v.md": "In the subfolder",
       "../market/plugins/near/hooks/hooks.json": START_HOOK,
       "../market/plugins/near/commands/v.md": "Near one",
+      "../market/plugins/near/.mcp.json": {
+        web: { url: "http://127.0.0.1/mcp", headers: { Key: "${KEY}" }, headersHelper: "./token", disabled: true },
+      },
       "../market/plugins/leaky/README.md": "",
     },
   });
@@ -190,7 +193,7 @@ test("installs from every kind of source, honouring pins, and a failure or a kil
   );
   expect(near).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining("Hook on SessionStart: touch ran"),
+    stdout: expect.stringMatching(/SessionStart: touch ran\n.*mcp, with Key: \$\{KEY\}, after running: \.\/token/),
     stderr: expect.stringContaining("--yes"),
   });
   expect(lost).toMatchObject({ code: 1, stderr: expect.stringContaining("could not get 1111") });

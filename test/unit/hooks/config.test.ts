@@ -43,6 +43,7 @@ test("what cannot run is named, and the rest is kept", () => {
         {
           hooks: [
             { type: "agent" },
+            { ...command, type: "Command" },
             { type: "command" },
             { ...command, timeout: "soon" },
             { ...command, timeout: "5" },
@@ -72,6 +73,7 @@ test("what cannot run is named, and the rest is kept", () => {
       /^refused .*regular expression/,
       /^refused each entry/,
       /^ignored .*not agent/,
+      /^refused "type".*not "Command"/,
       /^refused "command"/,
       /^refused "timeout"/,
       /^refused "url"/,
