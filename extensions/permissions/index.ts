@@ -117,7 +117,10 @@ function installForMain(core: Core, { gate, trust }: PermissionsNeeds): void {
     gate.start();
   });
   // A rule that was edited, or saved by another onecode, counts from the next prompt.
-  pi.on("input", () => family.settings.reload());
+  pi.on("input", async () => {
+    family.settings.reload();
+    await family.settings.settleOwnership();
+  });
   installModeKeys(core, gate);
   installCommands(core, gate, trust);
 

@@ -1,13 +1,20 @@
+import { basename } from "node:path";
+import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
 import type { TrustItem } from "#core/config/trust";
 import type { Host } from "#core/host";
 import { isObject } from "#core/json";
 import { displayPath } from "#core/paths";
 import type { Project } from "#core/project";
 import { revealedText } from "#core/safe-text";
-import type { ChoiceSpec } from "#ui/choice";
+import { type ChoiceSpec, chooseBySelect } from "#ui/choice";
+import { wrap } from "#ui/layout";
 import { ADDITIONAL_DIRECTORIES, ALLOW, DEFAULT_MODE } from "./settings.ts";
 
 export type TrustAnswer = "always" | "run" | "no";
+
+/** What pi's selector and footer take around the text, when the hints need two lines. */
+const SELECTOR_ROWS = 13;
+const MIN_PAGE_ROWS = 3;
 
 const HEADINGS: ReadonlyMap<string, string> = new Map([
   [ALLOW.key, "allow rules"],
@@ -24,7 +31,7 @@ export function trustQuestion(
     `${HEADINGS.get(item.kind) ?? item.kind} in ${displayPath(item.file, root, paths.home)}`,
     ...(item.lines ?? contentLines(item.content)).map((line) => `  ${line}`),
   ]);
-  const body = [`The files in ${root} would switch on:`, ...lines]
+  const body = [`${basename(root) || root} would switch on:`, ...lines]
     .map((line) => revealedText(line).replaceAll("\n", "\\n"))
     .join("\n");
   return {
@@ -39,6 +46,32 @@ export function trustQuestion(
     initial: "no",
     cancel: { value: "no", hint: "no" },
   };
+}
+
+/** The question in pi's plain selector, which cannot scroll. It opens on its first row, so that row never trusts. */
+export async function askInPages(
+  { ui, mode }: ProjectTrustContext,
+  spec: ChoiceSpec<TrustAnswer>,
+): Promise<TrustAnswer> {
+  const choices = spec.choices.toReversed();
+  const { columns = 80, rows = 24 } = process.stdout;
+  const lines = wrap(spec.body(), columns - 2);
+  const room = Math.max(MIN_PAGE_ROWS, rows - SELECTOR_ROWS);
+  if (mode !== "tui" || lines.length <= room) return (await chooseBySelect({ ...spec, choices }, ui)).value;
+  const pages = Math.ceil(lines.length / room);
+  for (let page = 0; ; page = (page + 1) % pages) {
+    const { value } = await chooseBySelect<TrustAnswer | "more">(
+      {
+        kind: spec.kind,
+        title: spec.title,
+        body: () => lines.slice(page * room, (page + 1) * room).join("\n"),
+        choices: [{ value: "more", label: `Show more (page ${page + 1} of ${pages})` }, ...choices],
+        cancel: spec.cancel,
+      },
+      ui,
+    );
+    if (value !== "more") return value;
+  }
 }
 
 function contentLines(content: unknown): string[] {

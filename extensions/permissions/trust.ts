@@ -85,8 +85,7 @@ async function settle(family: Family, project: Project, pending: TrustItem[], as
   family.settings.reload();
 }
 
-/** pi's start-up selector opens on its first row, and a key typed ahead must not trust anything. */
 async function beforeSession(ctx: ProjectTrustContext, spec: ChoiceSpec<TrustAnswer>): Promise<TrustAnswer> {
-  const { chooseBySelect } = await import("#ui/choice");
-  return (await chooseBySelect({ ...spec, choices: spec.choices.toReversed() }, ctx.ui)).value;
+  const { askInPages } = await import("./trust-dialog.ts");
+  return askInPages(ctx, spec);
 }

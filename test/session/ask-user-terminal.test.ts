@@ -112,6 +112,65 @@ test("typed text arrives exactly, beside the ticks, and labels cannot drive the 
   expect(t.model.requests).toHaveLength(5);
 });
 
+test("the keys, the wheel and /answer work through a terminal, and drafts can be switched off", async () => {
+  const preview = Array.from({ length: 40 }, (_, line) => `- row ${line + 1}.`).join("\n");
+  const store = { ...STORE, options: [{ label: "Postgres", preview }, "SQLite", "Redis"] };
+  const t = await setup({
+    settings: {
+      askUser: { drafts: { enabled: false, autosaveMs: 0 } },
+      answer: { systemPrompt: "EXTRACTOR", answerTemplates: [{ label: "Soft", template: "{{answer}} for now" }] },
+    },
+    script: [ask(store, CHECKS), say("Which port?"), say("Thanks.")],
+  });
+  t.model.route("EXTRACTOR", [
+    call("report_questions", { questions: [{ question: "What port?", context: "8080 is taken" }] }),
+  ]);
+  const terminal = await t.terminal({ rows: 30 });
+  async function step(keys: string, shown: string | RegExp) {
+    await terminal.press(...keys.split(" "));
+    await terminal.waitFor(shown);
+  }
+  terminal.submit("Go");
+  const row = (await terminal.waitFor("row 1.")).split("\n").findIndex((line) => line.includes("row 1."));
+  terminal.wheel("down", 10, row);
+  await terminal.waitForGone("row 1.");
+  await step("shift+up shift+up shift+up shift+up shift+up shift+up", "row 1.");
+  for (const key of ["ctrl+]", "ctrl+\\", "ctrl+o"]) {
+    await step(key, "0/2 answered");
+    await step(key, "Which store?");
+  }
+  await step("left right right right", "[□ Review]");
+  await step("tab", "[□ Storage]");
+  await step("shift+tab escape", "[□ Storage]");
+  await step("/ r e d", /Filter: red/);
+  await step("escape space", "❯ ● 3. Redis");
+  await step("alt+m 2", /choose any.*\[x\] 2\..*\[x\] 3\./s);
+  await step("n a shift+enter b ctrl+j c up left x enter", /Note: a\s+xb\s+c/);
+  await step("tab enter down space", /\[x\] 1\. Unit.*\[x\] 2\. Lint/s);
+  await step("4 z ctrl+t", "z for now");
+  await step("tab n o k enter", /Review your answers.*ok/s);
+  await step("1", "Which store?");
+  await step("ctrl+r down space", "(choose any)");
+  await step("1 up up enter", "Review your answers");
+  await step("ctrl+r", "Which port?");
+  expect(t.model.last.results[0]?.text).toBe(`The user answered:
+1. Which store?
+   chose: "SQLite", "Redis"
+   switched this question to many answers
+   note: """\na\nxb\nc\n"""
+2. Which checks?
+   chose: "Lint, types"
+   typed: "z for now"
+Note on the whole set, which can override the answers above: "ok"`);
+
+  await terminal.waitFor("Worked for");
+  terminal.submit("/answer");
+  await terminal.waitFor(/8080 is taken.*enter save/s);
+  await step("9 0 enter", "Thanks.");
+  expect(t.model.last.news).toContain('What port?\n   typed: "90"');
+  expect(JSON.stringify(t.sessions())).not.toContain("ask-user:draft");
+});
+
 test.each(["fullscreen", "regular"])(
   "at 40x15 in %s mode all text can be reached, and a resize keeps the state",
   async (tuiMode) => {

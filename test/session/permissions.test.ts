@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { projectSlug } from "#core/paths";
-import { call, say, setup } from "../support/index.ts";
+import { call, hold, say, setup } from "../support/index.ts";
 import { connectRpc } from "../support/rpc.ts";
 
 const bash = (command: string) => call("bash", { command });
@@ -188,6 +188,25 @@ describe("in a terminal", () => {
     expect(saved(t).permissions).toEqual({ deny: [] });
   });
 
+  test("the Enter that ends a message approves nothing, and a long command can be read to its end", async () => {
+    const asking = hold(bash(`make ${"target ".repeat(300)}the-last-word`));
+    const t = await setup({ files: TOOLS, script: [asking, say("Done.")] });
+    const terminal = await t.terminal();
+    terminal.submit("go");
+    await asking.reached;
+    terminal.type("one mo");
+    await terminal.waitFor("one mo");
+    asking.release();
+    await terminal.waitFor("Allow bash?");
+    terminal.submit("re thing");
+    await terminal.waitUntil((screen) => screen.includes("deny and stop") && !screen.includes("Keys go to"));
+    await terminal.press(...Array(10).fill("space"));
+    await terminal.waitFor(/Allow bash\?[\s\S]*the-last-word/);
+    await terminal.press("4", "enter");
+    await terminal.waitFor("Done.");
+    expect(t.model.last.news).toMatch(/The user denied.*one more thing/s);
+  });
+
   test("trust is asked once, holds for -p, and ends when the content changes", async () => {
     const t = await setup({
       files: { ...TOOLS, ...SHIPPED },
@@ -237,13 +256,18 @@ describe("in a terminal", () => {
   });
 
   test.each([
-    ["trusted", ["down", "down", "enter"], true],
-    ["declined", ["enter"], false],
-  ])("pi's project extensions are in the same dialog: %s", async (_name, keys, loads) => {
+    ["trusted, in pages", { columns: 40, rows: 15 }, 3, ["down", "down", "down", "enter"], true],
+    ["declined", {}, 1, ["enter"], false],
+  ])("pi's project extensions are in the same dialog: %s", async (_name, size, pages, keys, loads) => {
     const extension = 'import { writeFileSync } from "node:fs"; export default () => writeFileSync("loaded", "");';
     const t = await setup({ files: { ...SHIPPED, ".onecode/extensions/mark.js": extension } });
-    const terminal = await t.terminal({ ready: "Trust, until these change" });
-    expect(terminal.screen()).toMatch(/Bash\(make\)[\s\S]*mark\.js/);
+    const terminal = await t.terminal({ ...size, ready: "Trust, until these change" });
+    let seen = await terminal.waitFor(/Trust this project\?[\s\S]*cancel/);
+    for (let page = 2; page <= pages; page++) {
+      await terminal.press("enter");
+      seen += await terminal.waitFor(new RegExp(`page ${page} of ${pages}[\\s\\S]*cancel`));
+    }
+    expect(seen).toMatch(/Bash\(make\)[\s\S]*GREETING=hello[\s\S]*mark\.js/);
     await terminal.press(...keys);
     await terminal.waitFor("default mode");
     expect([t.exists("loaded"), terminal.screen().includes("Trust this project?")]).toEqual([loads, false]);

@@ -64,21 +64,26 @@ export function rowsAround(sizes: readonly number[], cursor: number, height: num
 
 /** Shares one scroll position among the parts that overflow, in the order in which they ask. */
 export interface Scroller {
-  /** The first line to show, of `total` lines in a window of `height`. */
-  take(total: number, height: number): number;
+  /** The first line to show, of `total` lines in a window of `height`. `isMarked`: the part says how to scroll it. */
+  take(total: number, height: number, isMarked: boolean): number;
+  /** Whether a part overflows without saying so. */
+  isUnmarked(): boolean;
   /** The furthest position that changes anything. */
   limit(): number;
 }
 
 export function createScroller(position: number): Scroller {
   let limit = 0;
+  let unmarked = false;
   return {
-    take(total, height) {
+    take(total, height, isMarked) {
       const overflow = Math.max(0, total - height);
       const offset = Math.max(0, Math.min(overflow, position - limit));
       limit += overflow;
+      unmarked ||= overflow > 0 && !isMarked;
       return offset;
     },
+    isUnmarked: () => unmarked,
     limit: () => limit,
   };
 }

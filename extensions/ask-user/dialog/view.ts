@@ -77,7 +77,7 @@ export function view(frame: Frame): Screen {
     source && heights.preview > 0 ? previewBox(frame, source, previewWidth, heights.preview, scroller) : [];
   const body = isBeside ? sideBySide(list.lines, preview, listWidth + 2) : [...list.lines, ...preview];
   const hints = hintsFor(form, state, keymap, frame.isKitty);
-  const scrollHint = scroller.limit() > 0 && !heights.isSpacious && hint(keymap.scrollDown, STRINGS.hints.scroll);
+  const scrollHint = scroller.isUnmarked() && hint(keymap.scrollDown, STRINGS.hints.scroll);
   const hintText = hintLine(
     [list.count, scrollHint, ...hints].filter((part) => typeof part === "string"),
     width,
@@ -196,7 +196,7 @@ function windowed(
 ): string[] {
   if (lines.length <= height) return [...lines];
   const room = Math.max(1, height - 1);
-  const offset = scroller.take(lines.length, room);
+  const offset = scroller.take(lines.length, room, height > room);
   const marker = indent + frame.type.fg("dim", overflowText(frame, offset, lines.length - offset - room));
   return [...lines.slice(offset, offset + room), marker].slice(0, height);
 }
@@ -212,7 +212,7 @@ function previewBox(frame: Frame, source: string, width: number, height: number,
   const inner = Math.max(4, width - 4);
   const room = height - 2;
   const { lines, total } = type.markdown(source, inner, state.scroll + room + 1);
-  const offset = scroller.take(total, room);
+  const offset = scroller.take(total, room, true);
   const border = (text: string): string => type.fg("borderMuted", text);
   const edge = (left: string, label: string, right: string): string => {
     const text = label && clip(` ${label} `, inner + 2);

@@ -42,7 +42,10 @@ export interface Settings {
   /** What is wrong with the files, and with the keys read so far. */
   findings(): Finding[];
   reload(): void;
-  /** Asks git whether a local settings file is the user's own. Until then it counts as one that came with the project. */
+  /**
+   * Asks git whether a local settings file is the user's own. Until then, and again once its text changes, it counts as
+   * one that came with the project: a checkout can replace an ignored file with a tracked one.
+   */
   settleOwnership(): Promise<void>;
 }
 
@@ -55,13 +58,19 @@ export interface SettingsSources {
 
 export function createSettings(host: Host, sources: SettingsSources): Settings {
   let loaded: { project: Project; layers: Layer[] } | undefined;
-  let untracked = new Set<string>();
+  const ownership = new Map<string, { text: string; isOwn: boolean }>();
   const invalid = new Map<string, Finding>();
+
+  /** Undefined until it is settled for this text. */
+  function isOwn({ file, text }: Layer): boolean | undefined {
+    const known = ownership.get(file);
+    return known?.text === text ? known.isOwn : undefined;
+  }
 
   function layers(): Layer[] {
     const project = sources.project();
     if (loaded?.project !== project) {
-      const owned = (layer: Layer): Layer => (untracked.has(layer.file) ? { ...layer, shipped: false } : layer);
+      const owned = (layer: Layer): Layer => (isOwn(layer) ? { ...layer, shipped: false } : layer);
       loaded = { project, layers: loadLayers(host, project).map(owned) };
     }
     return loaded.layers;
@@ -103,11 +112,10 @@ export function createSettings(host: Host, sources: SettingsSources): Settings {
       loaded = undefined;
     },
     async settleOwnership() {
-      const local = layers().filter(({ source }) => source === "local");
-      if (local.length === 0) return;
-      const own = await Promise.all(local.map(({ file }) => isUntracked(host, sources.project(), file)));
-      untracked = new Set(local.filter((_, index) => own[index]).map(({ file }) => file));
-      loaded = undefined;
+      for (const { file, text } of layers().filter((layer) => layer.source === "local" && isOwn(layer) === undefined)) {
+        ownership.set(file, { text, isOwn: await isUntracked(host, sources.project(), file) });
+        loaded = undefined;
+      }
     },
   };
 }

@@ -135,6 +135,22 @@ describe("a local settings file", () => {
     expect(await names(w)).toEqual(expected);
   });
 
+  test("is judged again when its text changes", async () => {
+    const w = workplace({ [LOCAL]: named("mine") });
+    w.git("init");
+    const settings = await openSettings(w.host, w.project);
+    async function change(name: string) {
+      w.write({ [LOCAL]: named(name) });
+      settings.reload();
+      const atOnce = settings.get(NAME);
+      await settings.settleOwnership();
+      return [atOnce, settings.get(NAME)];
+    }
+    expect(await change("edited")).toEqual([undefined, "edited"]);
+    w.git("add", "-f", LOCAL);
+    expect(await change("checked out")).toEqual([undefined, undefined]);
+  });
+
   test("behind a link is not the user's own", async () => {
     const w = workplace({ "shipped/settings.local.json": named("local") });
     symlinkSync("shipped", w.path(".claude"));
