@@ -134,6 +134,12 @@ async function confirmConflicts(scene: Scene, { steps }: Plan): Promise<boolean 
   return ask(scene, { title, lines: previewLines(scene, conflicts), options });
 }
 
+/** pi would fill an empty editor with a skill's whole text. That is better only when the typed command was cut short. */
+function offerPrompt({ ctx, history }: Scene, target: string): void {
+  const text = history.prompts.find(({ entryId }) => entryId === target)?.text;
+  if (text && !text.endsWith("…") && ctx.mode === "tui" && !ctx.ui.getEditorText().trim()) ctx.ui.setEditorText(text);
+}
+
 async function carryOut(scene: Scene, { kind, plan, restoresCode, target }: Decision): Promise<void> {
   const { core, ctx, tracker, history, name } = scene;
   const overwrite = restoresCode ? await confirmConflicts(scene, plan) : false;
@@ -142,6 +148,7 @@ async function carryOut(scene: Scene, { kind, plan, restoresCode, target }: Deci
   if (!ctx.isIdle()) return tell(ctx, "A turn has started, so nothing was restored. Try again after it.", "warning");
   const leaf = target && (ctx.sessionManager.getLeafId() ?? undefined);
   if (target) {
+    offerPrompt(scene, target);
     if ((await ctx.navigateTree(target)).cancelled) return tell(ctx, "An extension cancelled the rewind.", "warning");
     core.pi.appendEntry(MOVED, { version: 1, from: leaf });
   }

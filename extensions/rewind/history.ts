@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Settings } from "#core/config/settings";
 import type { Host } from "#core/host";
 import { followLinks } from "#core/paths";
@@ -30,6 +30,8 @@ export interface History {
   readonly journal: string;
   readonly prompts: readonly Prompt[];
   readonly records: readonly JournalRecord[];
+  /** The time of the last edit in the conversation that is older than every record, or 0. */
+  readonly uncoveredUntil: number;
 }
 
 type Conversation = ExtensionContext["sessionManager"];
@@ -45,7 +47,26 @@ export function readHistory(host: Host, project: Project, settings: Settings, co
   // A restore saves what it overwrites even when the store is full.
   const limits = { ...limitsOf(settings), storageBytes: Number.POSITIVE_INFINITY };
   const store = openStore(storeFolder(host.paths.state), limits);
-  return { store, journal, records, prompts: promptsOf(conversation, records) };
+  const uncoveredUntil = lastEditBefore(own[0]?.at ?? Date.now(), conversation, host);
+  return { store, journal, records, uncoveredUntil, prompts: promptsOf(conversation, records) };
+}
+
+function lastEditBefore(time: number, conversation: Conversation, host: Host): number {
+  const edits = new Set<string>();
+  let last = 0;
+  for (const entry of conversation.getBranch()) {
+    if (entry.type !== "message" || Date.parse(entry.timestamp) >= time) continue;
+    const { message } = entry;
+    if (message.role === "toolResult" && !message.isError && edits.has(message.toolCallId)) {
+      last = Date.parse(entry.timestamp);
+    }
+    for (const part of message.role === "assistant" ? message.content : []) {
+      if (part.type !== "toolCall" || (part.name !== "edit" && part.name !== "write")) continue;
+      // Plans and scratch files never have a checkpoint.
+      if (!String(part.arguments.path).startsWith(host.paths.state)) edits.add(part.id);
+    }
+  }
+  return last;
 }
 
 /** A fork can undo what its parent had done by then. */
@@ -79,11 +100,16 @@ function withoutOthers(own: JournalRecord, others: readonly JournalRecord[]): Jo
   return { ...own, changes };
 }
 
+/** A skill's text is stored before the command that ran it. */
+function asTyped(text: string): string {
+  return parseSkillBlock(text)?.userMessage ?? text;
+}
+
 function promptsOf(conversation: Conversation, records: readonly JournalRecord[]): Prompt[] {
   const asked = (entries: readonly SessionEntry[]): Pick<Prompt, "entryId" | "at" | "text">[] =>
     entries.flatMap((entry) =>
       entry.type === "message" && entry.message.role === "user"
-        ? { entryId: entry.id, at: Date.parse(entry.timestamp), text: textOf(entry.message.content) }
+        ? { entryId: entry.id, at: Date.parse(entry.timestamp), text: asTyped(textOf(entry.message.content)) }
         : [],
     );
   const onAnyBranch = asked(conversation.getEntries());

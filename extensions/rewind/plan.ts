@@ -1,4 +1,5 @@
-import { dirname } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { followLinks } from "#core/paths";
 import type { History, Prompt } from "./history.ts";
 import type { JournalRecord } from "./journal.ts";
@@ -30,14 +31,16 @@ const OMISSIONS: Readonly<Record<Omission, string>> = {
   full: "the store was full",
   linked: "outside the project, behind a link",
 };
+/** One name for all restores, so that the next clears away what a killed one left. */
+export const TEMPORARY = ".onecode-rewind.tmp";
+const UNCOVERED = "Some edits have no checkpoint: it was pruned, rewind was off, or the conversation was imported.";
 export const NO_COPY = "its copy is no longer stored";
 export const BEHIND_LINK = "a link now stands in its path";
 
-export function planRewind({ store, records }: History, prompt: Prompt): Plan {
-  return planUndo(
-    store,
-    records.filter(({ at }) => at > prompt.at),
-  );
+export function planRewind({ store, records, uncoveredUntil }: History, prompt: Prompt): Plan {
+  const since = records.filter(({ at }) => at > prompt.at);
+  const plan = planUndo(store, since);
+  return uncoveredUntil >= prompt.at ? { ...plan, caveats: [UNCOVERED, ...plan.caveats] } : plan;
 }
 
 /** How to take back these records. Changes nothing, but saves each file that it would overwrite. */
@@ -62,7 +65,32 @@ export function planUndo(store: Store, records: readonly JournalRecord[]): Plan 
     else if (target.kind === "file" && !store.has(target.id)) skipped.push({ path, reason: NO_COPY });
     else steps.push({ path, before: current, after: target, conflict: conflictOf(trail, target, current) });
   }
-  return { steps, skipped, caveats: caveatsOf(records) };
+  return { ...withoutStayingFolders(steps, skipped), caveats: caveatsOf(records) };
+}
+
+/** A new folder stays while it holds something that no step removes. It is named unless that thing already is. */
+function withoutStayingFolders(steps: readonly Step[], skipped: readonly Skipped[]): Omit<Plan, "caveats"> {
+  const going = new Map(steps.map((step) => [step.path, step]));
+  const explained = new Set(skipped.map(({ path }) => path));
+  const staying: Skipped[] = [];
+  for (const { path, before, after } of steps.toReversed()) {
+    if (before.kind !== "folder" || after.kind !== "absent") continue;
+    const left = entriesOf(path).filter((entry) => !going.has(entry));
+    if (left.length === 0) continue;
+    const other = left.find((entry) => !explained.has(entry));
+    if (other) staying.unshift({ path, reason: `it still holds ${basename(other)}` });
+    explained.add(path);
+    going.delete(path);
+  }
+  return { steps: [...going.values()], skipped: [...skipped, ...staying] };
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).flatMap((name) => (name === TEMPORARY ? [] : join(folder, name)));
+  } catch {
+    return []; // Removing it will fail, and say why.
+  }
 }
 
 /** Follows a path through the session's changes. Wherever two do not join up, someone else was at work. */
@@ -70,10 +98,11 @@ function conflictOf(trail: readonly (Change & { isRestore: boolean })[], start: 
   let possible = [start];
   const isPossible = (state: State): boolean => possible.some((each) => isSame(each, state));
   const foreign = "also changed outside this session";
-  for (const { before, after, doubtful, isRestore } of trail) {
+  for (const { before, after, doubtful, movedIn, isRestore } of trail) {
     // Two calls that run at once can both report one change.
     if (!isPossible(before) && !isPossible(after)) return foreign;
     if (doubtful) return "may have been changed by someone else";
+    if (movedIn && now.kind === "file") return "was moved here, and may be the only copy";
     possible = isRestore ? [before, after] : [after];
   }
   return isPossible(now) ? undefined : foreign;

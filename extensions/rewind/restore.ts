@@ -3,12 +3,10 @@ import { dirname, join } from "node:path";
 import { errorCode, errorMessage } from "#core/errors";
 import type { History } from "./history.ts";
 import { leaveNews, record } from "./journal.ts";
-import { BEHIND_LINK, linkAbove, NO_COPY, type Plan, type Skipped, type Step } from "./plan.ts";
+import { BEHIND_LINK, linkAbove, NO_COPY, type Plan, type Skipped, type Step, TEMPORARY } from "./plan.ts";
 import { ABSENT, capture, isSame } from "./state.ts";
 import type { Store } from "./store.ts";
 
-/** One name for all, so that the next restore clears away what a killed one left. */
-const TEMPORARY = ".onecode-rewind.tmp";
 const NAMED_FILES = 30;
 
 export interface Restoration {

@@ -19,12 +19,18 @@ export interface Change {
   readonly after: State;
   /** Someone else may have made it. */
   readonly doubtful?: boolean;
+  /** The file came from somewhere that a rewind does not put it back to. */
+  readonly movedIn?: boolean;
 }
 
 export const ABSENT: State = { kind: "absent" };
 
 export function unsaved(why: Omission): State {
   return { kind: "unsaved", why };
+}
+
+export function isIgnored(state: State): boolean {
+  return state.kind === "unsaved" && state.why === "ignored";
 }
 
 /** False when either is unsaved, since nothing is known of its bytes. */

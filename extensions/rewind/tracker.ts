@@ -7,7 +7,7 @@ import { git } from "#core/git";
 import { findProjectRoot, followLinks, isInside } from "#core/paths";
 import { type Fact, record, storeFolder } from "./journal.ts";
 import { limitsOf } from "./settings.ts";
-import { type Change, capture, isSame, statOf, unsaved } from "./state.ts";
+import { type Change, capture, isIgnored, isSame, statOf, unsaved } from "./state.ts";
 import { openStore, type Store } from "./store.ts";
 import { createTree, MAX_ENTRIES, MAX_TREE_MB, type Tree } from "./tree.ts";
 
@@ -84,7 +84,9 @@ export function createTracker(family: Family, journal: string): Tracker {
       const { root, tree, running, scannedAt: since } = checkout;
       checkout.freshUntil = 0;
       if (typeof tree === "string" || running.size === 0) continue;
-      const changes = attribute(paths.flatMap(tree.refresh), running);
+      // The first copy of an ignored file is no change to it.
+      const found = paths.flatMap(tree.refresh).filter(({ before }) => !isIgnored(before));
+      const changes = attribute(found, running);
       if (isByCommand && changes.length > 0) note({ kind: "command", root, since, changes });
     }
   }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, type Stats, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { followLinks, isInside } from "#core/paths";
-import { ABSENT, type Change, capture, isSame, type State, statOf, unsaved } from "./state.ts";
+import { ABSENT, type Change, capture, isIgnored, isSame, type State, statOf, unsaved } from "./state.ts";
 import { type Store, writePrivate } from "./store.ts";
 import { createWalker, isRecent } from "./walk.ts";
 
@@ -53,7 +53,10 @@ export function createTree(store: Store, { root, excluded, tracked }: TreeOption
   const cacheFile = join(store.folder, "trees", `${createHash("sha256").update(root).digest("hex").slice(0, 32)}.json`);
   const walk = createWalker(root, excluded);
   const entries = new Map<string, Entry>();
+  /** When each file that has had a copy was created, by inode. */
+  const births = new Map<number, number>();
   let scans = 0;
+  let scannedAt = 0;
   let isBehind = false;
 
   /** A file that turns up below a folder that was not looked into may have been there all along. */
@@ -64,15 +67,23 @@ export function createTree(store: Store, { root, excluded, tracked }: TreeOption
     return outer.kind === "unsaved" ? outer : ABSENT;
   }
 
+  /** A file that is older than the last scan, and yet new to it, was outside the tree or ignored. */
+  function isMovedIn({ ino, birthtimeMs, nlink }: Stats): boolean {
+    return nlink === 1 && birthtimeMs > 0 && births.get(ino) !== birthtimeMs && !isRecent(birthtimeMs, scannedAt);
+  }
+
   function update({ path, stats, ignored }: Found, before: State, now: number, cached?: State): Change[] {
     const after =
       cached ?? (!stats ? unsaved("unreadable") : ignored ? unsaved("ignored") : capture(store, path, stats));
     const earlier = entries.get(path);
-    const entry = { changed: stats?.ctimeMs ?? 0, size: stats?.size ?? 0, recent: !!stats && isRecent(stats, now) };
+    const entry = { changed: stats?.ctimeMs ?? 0, size: stats?.size ?? 0, recent: !!stats && isRecent(stats.ctimeMs, now) };
     entries.set(path, { ...entry, state: after, seen: scans });
     isBehind ||= !cached && after.kind === "file";
     const isUntouched = after.kind === "unsaved" && earlier?.changed === entry.changed && earlier.size === entry.size;
-    return isUntouched || isSame(before, after) ? [] : [{ path, before, after }];
+    const copied = after.kind === "file" && stats;
+    const origin = copied && isMovedIn(copied) && { movedIn: true };
+    if (copied) births.set(copied.ino, copied.birthtimeMs);
+    return isUntouched || isSame(before, after) ? [] : [{ path, before, after, ...origin }];
   }
 
   function persist(): void {
@@ -108,6 +119,7 @@ export function createTree(store: Store, { root, excluded, tracked }: TreeOption
       await setImmediate();
       pause = Date.now() + SLICE_MS;
     }
+    scannedAt = now;
     if (!isFirst) return changes;
     isBehind ||= !cache;
     persist();
@@ -138,11 +150,10 @@ function surveyTree(
   function visit(path: string, stats: Stats | undefined, matchesRule: boolean): boolean {
     const known = entries.get(path);
     if (known) known.seen = scan;
-    const wasIgnored = known?.state.kind === "unsaved" && known.state.why === "ignored";
     // A file that has a copy keeps having one, whatever the rules say now.
     const ignored = matchesRule && known?.state.kind !== "file";
     const isCurrent = known && stats && !known.recent && known.changed === stats.ctimeMs && known.size === stats.size;
-    if (!isCurrent || ignored !== wasIgnored) stale.set(path, { path, stats, ignored });
+    if (!isCurrent || ignored !== isIgnored(known.state)) stale.set(path, { path, stats, ignored });
     return ++count <= MAX_ENTRIES;
   }
 

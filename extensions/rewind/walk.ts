@@ -26,9 +26,9 @@ interface Listing {
 /** Returns false to end the walk. `stats` is undefined for a folder that cannot be listed. */
 export type Visit = (path: string, stats: Stats | undefined, ignored: boolean) => boolean;
 
-/** Whether a second change could still have the same time stamp as the last one. */
-export function isRecent({ ctimeMs }: Stats, now: number): boolean {
-  return now - ctimeMs < (ctimeMs % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine);
+/** Whether something that happens at `now` could still get this time stamp. */
+export function isRecent(stamp: number, now: number): boolean {
+  return now - stamp < (stamp % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine);
 }
 
 /**
@@ -52,7 +52,7 @@ export function createWalker(root: string, excluded: readonly string[]): (visit:
       const rules = text === undefined ? outer : rulesOf(folder, text, outer, known?.rules);
       const children = isCurrent && known.rules === rules ? known.children : list(folder, rules, excluded);
       if (!children) return visit(folder, undefined, false);
-      listings.set(folder, { changed: stats && !isRecent(stats, now) ? stats.ctimeMs : Number.NaN, rules, children });
+      listings.set(folder, { changed: stats && !isRecent(stats.ctimeMs, now) ? stats.ctimeMs : Number.NaN, rules, children });
       for (const { path, ignored } of children) {
         const child = statOf(path);
         if (!child) continue;

@@ -38,6 +38,7 @@ test("undoes tools, commands and subagents byte for byte, leaves git and the use
       "run.sh": "echo\n",
       "src/gone.txt": "gone\n",
       "mine.md": "mine\n",
+      "~/.claude/commands/second.md": "Do the second thing.",
     },
     script: [
       call("read", { path: "crlf.txt" }),
@@ -55,11 +56,11 @@ test("undoes tools, commands and subagents byte for byte, leaves git and the use
   await t.prompt("first");
   t.write({ "mine.md": "edited by the user\n" });
   const middle = contents(t.project);
-  await t.prompt("second", "-c");
+  await t.prompt("/second", "-c");
   const end = contents(t.project);
 
   expect((await t.rewind("--list")).stdout.split(/\s+/).join(" ")).toBe(
-    "1. first crlf.txt new/deep/a.txt 2. second blob child.txt crlf.txt link run.sh src/gone.txt ",
+    "1. first crlf.txt new/deep/a.txt 2. /second blob child.txt crlf.txt link run.sh src/gone.txt ",
   );
   expect((await t.rewind("--to", "2", "--dry-run")).stdout).toMatch(
     /delete child.txt[\s\S]*-more[\s\S]*mode 755 → 644/,
@@ -68,7 +69,7 @@ test("undoes tools, commands and subagents byte for byte, leaves git and the use
   expect(await t.rewind("--to", "3")).toMatchObject({ code: 2, stderr: expect.stringContaining("from 1 to 2") });
   expect(contents(t.project)).toEqual(end);
 
-  expect(await t.rewind("--to", "1", "--yes")).toMatchObject({ code: 0 });
+  expect(await t.rewind("--to", "1", "--yes")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("no checkpoint") });
   expect(contents(t.project)).toEqual({ ...start, "mine.md": middle["mine.md"] });
   await t.rewind("--redo", "--yes");
   expect(contents(t.project)).toEqual(end);
@@ -81,6 +82,9 @@ test("undoes tools, commands and subagents byte for byte, leaves git and the use
   const store = t.path("~/.onecode/rewind/v1");
   expect(Object.values(contents(store)).filter(([mode]) => Number(mode) & 0o077)).toEqual([]);
   expect(t.git("--git-dir", store, "cat-file", "--batch-all-objects", "--batch")).toContain("one\r\ntwo");
+
+  fs.rmSync(store, { recursive: true });
+  expect((await t.rewind("--to", "1", "--yes")).stdout).toMatch(/^No files to restore.\nSome edits have no checkpoint/);
 });
 
 test("outside git: conflicts wait for --force, and what has no copy is named", async () => {

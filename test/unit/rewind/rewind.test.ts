@@ -16,6 +16,7 @@ import { limitsOf } from "../../../extensions/rewind/settings.ts";
 import { openStore } from "../../../extensions/rewind/store.ts";
 import { writeTargets } from "../../../extensions/rewind/targets.ts";
 import { createTracker } from "../../../extensions/rewind/tracker.ts";
+import { until } from "../../support/wait.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -39,7 +40,7 @@ function project(files: Record<string, string> = {}) {
   const journal = journalFile(host, family.project(), "one");
   const tracker = createTracker(family, journal);
   const store = openStore(storeFolder(host.paths.state), limitsOf(family.settings));
-  const history = () => ({ store, journal, prompts: [], records: readJournal(journal) });
+  const history = () => ({ store, journal, prompts: [], uncoveredUntil: 0, records: readJournal(journal) });
   const plan = () => planUndo(store, history().records);
   return {
     ...{ cwd, at, host, store, journal, history, plan, warnings, tracker },
@@ -165,6 +166,34 @@ test("a change that the command cannot have made is in doubt", async () => {
   const p = project();
   await p.command(() => ["ours", "users"].map((path) => put(p.at(path), "")), [p.at("ours")]);
   expect(p.rewind()).toMatchObject({ done: [{ path: p.at("ours") }], kept: [{ path: p.at("users") }] });
+});
+
+test("a file moved in from where there is no copy is a conflict, and a folder that must stay is named", async (context) => {
+  const p = project({ ".gitignore": ".env", ".env": "key", "../data": "only", renamed: "0" });
+  const born = fs.statSync(p.at("renamed")).birthtimeMs;
+  if (born === 0) context.skip("This file system keeps no creation times.");
+  await until(() => Date.now() > born + 30);
+  await p.command(() => {
+    for (const name of [".env", "../data", "renamed"]) fs.renameSync(p.at(name), p.at(`${name.slice(-3)}.new`));
+    for (const path of ["med.new", "deep/clone/.git/HEAD", "deep/clone/a"]) put(p.at(path), "1");
+  });
+  expect(p.plan().skipped).toEqual([
+    { path: p.at(".env"), reason: expect.stringContaining("ignored") },
+    { path: p.at("deep/clone"), reason: "it still holds .git" },
+  ]);
+  expect(p.rewind().kept.map(({ conflict }) => conflict)).toEqual(Array(2).fill(expect.stringContaining("only copy")));
+  expect(fs.readdirSync(p.cwd)).toEqual([".gitignore", "ata.new", "deep", "env.new", "renamed"]);
+});
+
+test("a file tool's change to an ignored file is covered while a command runs", async () => {
+  const p = project({ ".gitignore": ".env", ".env": "old" });
+  await p.tracker.watchCommand(p.cwd, undefined);
+  const finish = await p.tracker.watchFile(p.cwd, p.at(".env"));
+  put(p.at(".env"), "new");
+  await finish?.();
+  await p.tracker.catchUp();
+  p.rewind();
+  expect(p.read(".env")).toBe("old");
 });
 
 test("where scans are slow, an edit between a command's end and its scan is in doubt", async () => {
