@@ -24,6 +24,7 @@ interface LaunchOptions {
   readonly promptsOverStdio?: boolean;
   readonly provider?: string;
   readonly noTools?: boolean;
+  readonly excludedTools?: readonly string[];
   readonly continue?: boolean;
   /** True asks for the picker. */
   readonly resume?: string | true;

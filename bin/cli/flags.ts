@@ -130,6 +130,9 @@ const SCRIPT_FLAGS: readonly Flag[] = [
     help: "Send approvals and questions to the program on stdin",
     read: (tool) => ({ promptsOverStdio: oneOf(["stdio"], tool) === "stdio" }),
   },
+  // Claude Code's switches for what always holds here.
+  { usage: "--forward-subagent-text", read: () => ({}) },
+  { usage: "--no-chrome", read: () => ({}) },
   {
     usage: "--mode <mode>",
     choices: PI_MODES,
@@ -237,7 +240,7 @@ const RESOURCE_FLAGS: readonly Flag[] = [
     usage: "--exclude-tools <names>",
     aliases: ["-xt"],
     help: "Take these tools away",
-    read: (names) => ({ piArgs: ["--exclude-tools", names.replace(/[^\s,]+/g, (name) => ownToolName(name) ?? name)] }),
+    read: (names) => ({ excludedTools: names.match(/[^\s,]+/g) ?? [] }),
   },
   { usage: "--no-tools", aliases: ["-nt"], help: "Offer no tools", read: () => ({ noTools: true }) },
   pi("--no-builtin-tools", "Turn off pi's own tools", "-nbt"),
@@ -287,11 +290,12 @@ export const ANSWER_FLAGS: readonly Flag[] = Object.values(FLAG_GROUPS)
 
 /** Claude Code's flags that onecode cannot honour. A flag that gets a row above is no longer refused. */
 export const REFUSED_FLAGS: readonly string[] = `
-  --allow-account-switch --autocompact --ax-screen-reader --bare --betas --bg --brief --chrome --cloud --debug -d
-  --debug-file --desktop --environment --exclude-dynamic-system-prompt-sections --file
-  --forward-subagent-text --from-pr --ide --include-hook-events --no-chrome --permission-prompts
-  --plugin-url --prompt-suggestions --remote-control --remote-control-session-name-prefix --restricted
-  --resume-session-at --safe-mode --system-prompt-snapshot --teleport --thinking-display --tmux`
+  --allow-account-switch --args-from-env --autocompact --await-initialize --ax-screen-reader --bare --betas --bg --brief
+  --channels --chrome --cloud --debug -d --debug-file --debug-to-stderr --desktop --environment
+  --exclude-dynamic-system-prompt-sections --file --from-pr --ide --include-hook-events --managed-settings
+  --permission-prompts --plugin-dir-no-mcp --plugin-url --project-config-root --prompt-suggestions --remote-control
+  --remote-control-session-name-prefix --restricted --resume-drops-turn --resume-session-at --safe-mode --sdk-url
+  --session-mirror --system-prompt-snapshot --task-budget --teleport --thinking-display --tmux`
   .trim()
   .split(/\s+/);
 

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { ownToolName } from "#core/claude-names";
 import { type Host, isOneShot } from "#core/host";
 import { loadCatalog, modelAlias, resolveAlias } from "#core/models";
 import { themeArgs } from "../../extensions/status/theme-args.ts";
@@ -9,9 +8,9 @@ import { usageError, warn } from "./exit.ts";
 import { preparePi, runPi } from "./pi.ts";
 import { runScript } from "./script/index.ts";
 import { readPipedText, replaceStdin } from "./script/stdio.ts";
-import { STRUCTURED_OUTPUT } from "./script/structured-output.ts";
 import { chooseSession } from "./sessions.ts";
 import { prepareState } from "./state.ts";
+import { toolArgs } from "./tool-args.ts";
 
 /** Runs a session: in the terminal, for an RPC host, or for a script. */
 export async function launch(given: Host, args: Arguments): Promise<void> {
@@ -76,17 +75,4 @@ async function modelArgs(host: Host, { model, provider }: Arguments): Promise<st
   if (provider || !defaultModel) return asGiven;
   warn(`${active} has no ${alias} model, so ${defaultModel.id} is used.`);
   return level ? ["--thinking", level] : [];
-}
-
-function toolArgs({ tools, noTools, jsonSchema }: Arguments): string[] {
-  if (!noTools && (tools === undefined || tools.join() === "default")) return [];
-  const names = (tools ?? []).map((word) =>
-    word.replace(/^([+-]?)(.*)$/, (_, sign, name) => sign + (ownToolName(name) ?? name)),
-  );
-  const isAllowList = !names.some((name) => /^[+-]/.test(name));
-  if (jsonSchema && isAllowList) return ["--tools", [...names, STRUCTURED_OUTPUT].join(",")];
-  return [
-    ...(noTools || names.length === 0 ? ["--no-tools"] : []),
-    ...(names.length > 0 ? ["--tools", names.join(",")] : []),
-  ];
 }

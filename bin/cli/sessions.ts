@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { type SessionInfo, SessionManager, SettingsManager } from "@earendil-works/pi-coding-agent";
@@ -67,12 +67,21 @@ async function fromClaude(host: Host, args: Arguments, wanted: string | true): P
   const prompt = wanted === true || found ? undefined : wanted;
   if (prompt && !/\s/.test(prompt)) {
     throw new Error(
-      `No Claude Code conversation here has the id or name "${prompt}". Run "onecode --from-claude" to pick one.`,
+      `No Claude Code conversation here has the id or name "${prompt}". Run "onecode --from-claude" to pick one, or put "--" before a prompt.`,
     );
   }
   const folder = args.noSession ? throwawayFolder() : sessionFolder(host, args);
   const file = await importTranscript(host, found ?? (await chooseTranscript(host)), folder);
+  dropIfUnused(file);
   return { piArgs: ["--session", file], prompt };
+}
+
+/** A run that fails to start must not leave its copy behind, to be the session that `-c` continues. */
+function dropIfUnused(file: string): void {
+  const { size } = statSync(file);
+  process.on("exit", (code) => {
+    if (code !== 0 && statSync(file, { throwIfNoEntry: false })?.size === size) rmSync(file);
+  });
 }
 
 async function open(host: Host, args: Arguments, wanted: string): Promise<SessionChoice> {

@@ -48,7 +48,11 @@ test("each message gets its own result, and control requests work between them",
     script: [say("One", { usage }), say("Two", { usage }), say("Three", { usage })],
   });
   const host = connect(t, "-e", "./x.js", "--replay-user-messages");
-  const { response } = await host.request("initialize", { systemPrompt: [""], appendSystemPrompt: "EXTRA" });
+  const { response } = await host.request("initialize", {
+    systemPrompt: [""],
+    appendSystemPrompt: "EXTRA",
+    title: "Mine",
+  });
   expect(response).toMatchObject({
     current_permission_mode: "default",
     commands: expect.arrayContaining([expect.objectContaining({ name: "hi" })]),
@@ -59,7 +63,7 @@ test("each message gets its own result, and control requests work between them",
   const results = [await host.next("result"), await host.next("result"), await host.next("result")];
   expect(results).toMatchObject([
     { result: "One", usage: { input_tokens: 100 } },
-    { result: "Hello", num_turns: 0 },
+    { result: "Hello", num_turns: 0, result_index: 1 },
     { result: "Two", usage: { input_tokens: 100 }, modelUsage: { "claude-sonnet-4-6": { inputTokens: 200 } } },
   ]);
   expect(t.model.last.system).toContain("EXTRA");
@@ -73,6 +77,7 @@ test("each message gets its own result, and control requests work between them",
   host.user("third");
   expect((await host.finish()).code).toBe(0);
   expect(t.model.last.model).toContain("haiku");
+  expect(t.sessions()[0]).toContainEqual(expect.objectContaining({ type: "session_info", name: "Mine" }));
 });
 
 test("the host approves, denies, amends and grants", async () => {
@@ -155,10 +160,10 @@ test("a malformed line, or an SDK option that would be ignored, fails the run", 
   const user = JSON.stringify({ type: "user", message: { role: "user", content: "hi" } });
   const broken = await t.run(STREAMS, { stdin: `${user}\r\n\n{oops\n${user}\n` });
   expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining("Line 3 of stdin") });
-  const request = { subtype: "initialize", hooks: { PreToolUse: [] } };
+  const request = { subtype: "initialize", hooks: { PreToolUse: [] }, skills: [], sdkMcpServers: [] };
   const hooked = await t.run(STREAMS, {
     stdin: `${JSON.stringify({ type: "control_request", request_id: "1", request })}\n${user}\n`,
   });
-  expect(hooked).toMatchObject({ code: 1, stderr: expect.stringContaining("SDK option hooks") });
+  expect(hooked).toMatchObject({ code: 1, stderr: expect.stringContaining("SDK option hooks, skills.") });
   expect(t.model.requests).toHaveLength(1);
 });

@@ -83,6 +83,22 @@ test("the stream uses Claude Code's names, and a denial is listed", async () => 
   expect(all.at(-1).permission_denials).toMatchObject([{ tool_name: "Bash", tool_input: { command: "touch x" } }]);
 });
 
+test("a subagent's lines belong to its call, and it lacks a tool that --tools took away", async () => {
+  const t = await setup({ script: [call("Agent", { description: "d", prompt: "Look around" }), say("Done.")] });
+  const child = t.model.route("Look around", [call("read", { path: "missing" }), say("Looked.")]);
+  const { events } = await t.print("go", { args: [...STREAM, "--tools=-Bash"] });
+  const id = events[1].message.content[0].id;
+  expect(events.slice(2, -3)).toMatchObject([
+    { subtype: "task_started", tool_use_id: id, subagent_type: "general-purpose" },
+    { type: "assistant", parent_tool_use_id: id },
+    { subtype: "task_progress", last_tool_name: "Read" },
+    { type: "user", parent_tool_use_id: id },
+    { type: "assistant", parent_tool_use_id: id },
+    { subtype: "task_notification", status: "completed", summary: "Looked.", usage: { tool_uses: 1 } },
+  ]);
+  expect([...t.model.last.tools, ...child.last.tools]).not.toContain("bash");
+});
+
 test("a slash command's answer is the result, and nothing else reaches stdout", async () => {
   const t = await setup();
   expect(await t.print("/tools-deferred", { args: JSON_OUT })).toMatchObject({

@@ -38,6 +38,7 @@ export function createApprovals(send: (message: JsonObject) => void): Approvals 
       display_name: name,
       input,
       tool_use_id: call.id,
+      description: input.description,
       decision_reason: reason,
       permission_suggestions: rules.length > 0 ? [suggestion(rules)] : [],
       ...(call.name === "ask_user_question" && { requires_user_interaction: true }),

@@ -45,6 +45,7 @@ export function createOutput(args: Arguments, turns: Turns): Output {
   let next = Promise.withResolvers<void>();
   let status: number | undefined;
   let wasDenied = false;
+  let results = 0;
 
   // JSON leaves C1 controls and line separators raw: a terminal obeys the first, and some readers split at the second.
   const print = (value: unknown): void =>
@@ -66,7 +67,7 @@ export function createOutput(args: Arguments, turns: Turns): Output {
     if (format === "text") {
       if (answer) stdout.write(`${process.stdout.isTTY ? plainText(answer) : answer}\n`);
     } else if (format !== "events") {
-      const result = stamp(resultMessage(turn, spend, answer));
+      const result = stamp({ ...resultMessage(turn, spend, answer), result_index: results++ });
       print(format === "json" && args.verbose ? [...kept, result] : result);
     }
     if (failure && (!parked || format === "events")) warn(parked ?? failure.message);

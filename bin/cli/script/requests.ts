@@ -40,17 +40,26 @@ const REFUSED_FIELDS = [
   "skills",
   "toolAliases",
   "planModeInstructions",
+  "excludeDynamicSections",
+  "promptSuggestions",
+  "agentProgressSummaries",
 ];
+
+/** An empty value asks for nothing, except that an empty list of skills turns them all off. */
+function asksFor(field: string, value: unknown): boolean {
+  return value === true || Object.keys(value ?? {}).length > 0 || (field === "skills" && Array.isArray(value));
+}
 
 const REQUESTS: Readonly<Record<string, Handler>> = {
   initialize(request, { core, ctx, controls, setup }) {
-    const refused = REFUSED_FIELDS.filter((field) => Object.keys(request[field] ?? {}).length > 0);
+    const refused = REFUSED_FIELDS.filter((field) => asksFor(field, request[field]));
     if (refused.length > 0)
       throw new Error(`onecode does not support the SDK option ${refused.join(", ")}. Remove it.`);
     const [systemPrompt, appended] = [request.systemPrompt, request.appendSystemPrompt].map((text) =>
       [text ?? []].flat().join("\n\n"),
     );
     if (isObject(request.agents)) controls.agents.define(request.agents);
+    if (typeof request.title === "string" && !core.pi.getSessionName()) core.pi.setSessionName(request.title);
     Object.assign(setup, { systemPrompt, appendSystemPrompt: appended });
     return {
       commands: slashCommands(core.pi, controls),

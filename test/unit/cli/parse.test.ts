@@ -7,6 +7,7 @@ import { upgradeAdvice } from "../../../bin/cli/commands/update.ts";
 import { FLAG_GROUPS } from "../../../bin/cli/flags.ts";
 import { modeOf } from "../../../bin/cli/mode.ts";
 import { parseArguments } from "../../../bin/cli/parse.ts";
+import { toolArgs } from "../../../bin/cli/tool-args.ts";
 import { REPOSITORY } from "../../support/workspace.ts";
 
 const parse = (...argv: string[]) =>
@@ -45,6 +46,8 @@ test.each([
   ],
   [["--thinking", "adaptive", "--effort", "max"], { piArgs: ["--thinking", "max"] }],
   [["--thinking", "disabled"], { piArgs: ["--thinking", "off"] }],
+  [["--max-thinking-tokens", "0"], { piArgs: ["--thinking", "off"] }],
+  [["--max-thinking-tokens=10000"], { piArgs: ["--thinking", "medium"] }],
   [["--system-prompt", "--print"], { piArgs: ["--system-prompt", "--print"] }],
   [["-p", "- a list", "--- x"], { print: true, operands: ["- a list", "--- x"] }],
   [["--plan", "--level", "3", "--x=y", "go"], { extensionArgs: ["--plan", "--level", "3", "--x=y"], operands: ["go"] }],
@@ -68,8 +71,18 @@ test.each([
   [["--model"], "argument missing"],
   [["--chrome"], "--chrome is a Claude Code flag"],
   [["--betas=x"], "--betas is a Claude Code flag"],
+  [["-p", "--session-mirror", "hi"], "--session-mirror is a Claude Code flag"],
   [["-z"], "unknown option"],
 ])("refuses %j", (argv, message) => expect(() => parse(...argv)).toThrow(message));
+
+test.each([
+  ["--tools default", ""],
+  ["--tools=", "--no-tools"],
+  ["--tools Bash,Glob,mine", "--tools bash,find,mine"],
+  ["--tools=-Bash,+Grep -xt Write -xt edit", "--tools +grep --exclude-tools write,edit,bash"],
+  ["--tools Read --on-question park --json-schema {}", "--tools read,StructuredOutput,ask_user_question"],
+  ["--no-tools --on-question park", "--tools ask_user_question --exclude-tools mcp__*"],
+])("pi gets %s as %j", (line, expected) => expect(toolArgs(parse(...line.split(" "))).join(" ")).toBe(expected));
 
 test("knows every flag that pi parses", () => {
   const source = readFileSync(
