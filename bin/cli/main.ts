@@ -26,7 +26,9 @@ export async function run(installation: Installation, argv: string[], env: Env =
     if (subcommand) {
       return await runSubcommand(subcommand, [...argv.slice(position), ...argv.slice(0, position)], hostFor);
     }
-    const args = parseArguments(createProgram(installation), argv);
+    const program = createProgram(installation);
+    const args = parseArguments(program, argv);
+    if (program.opts().help) return await printHelp(program, hostFor({ ...args, mode: "print" }), args.piArgs);
     await launch(hostFor({ ...args, mode: modeOf(args, isTerminal()) }), args);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
@@ -44,10 +46,18 @@ function createProgram({ version, piVersion }: Installation): Command {
     .usage("[flags] [@file...] [prompt...]\n       onecode <command>")
     .description(`A coding agent for the terminal.\n\nCommands:\n${commands}`)
     .version(`onecode ${version} (pi ${piVersion})`, "-v, --version", "Print onecode's version and pi's")
-    .helpOption("-h, --help", "Print this help")
+    .helpOption(false)
+    .option("-h, --help", "Print this help")
     .addHelpText("after", EPILOGUE)
     .showHelpAfterError('Run "onecode --help" for the flags.')
     .exitOverride();
+}
+
+async function printHelp(program: Command, host: Host, piArgs: readonly string[] | undefined): Promise<void> {
+  program.outputHelp();
+  const { extensionHelp } = await import("./extension-help.ts");
+  // An extension may have started a timer.
+  process.stdout.write(await extensionHelp(host, piArgs), () => process.exit(EXIT.done));
 }
 
 async function runSubcommand(

@@ -22,6 +22,8 @@ export interface Question {
   context?: string;
   multiSelect?: boolean;
   allowSkip?: boolean;
+  /** False where there is no model to talk it over with. */
+  allowChat?: boolean;
   options: Option[];
 }
 

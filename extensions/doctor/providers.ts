@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { readJsonFile } from "#core/config/json-file";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { type Catalog, keySource, loadCatalog } from "#core/models";
 
@@ -26,10 +27,31 @@ function brokenFiles({ runtime, piSettings }: Catalog, agent: string): Finding[]
     const message = `pi cannot read ${file}, and uses its defaults: ${error.message}`;
     return { level: "warning", area: "settings", message, fix: "Repair the file, or delete it." };
   });
-  const problem = runtime.getError();
+  const keys = unreadable(join(agent, "keybindings.json"), "warning", "settings");
+  const logins = unreadable(join(agent, "auth.json"), "error", "providers");
+  findings.push(...keys, ...logins);
+  // Of auth.json, pi's error does not give the name.
+  const problem = logins.length === 0 && runtime.getError();
   if (!problem) return findings;
   const fix = `Repair the file that it names, in ${agent}.`;
   return [...findings, { level: "error", area: "providers", message: problem, fix }];
+}
+
+/** pi reads these files as strict JSON. */
+function unreadable(file: string, level: Finding["level"], area: string): Finding[] {
+  const read = readJsonFile(file);
+  if (read.status === "missing" || (read.status === "ok" && isStrictJson(read.text))) return [];
+  const problem = read.status === "broken" ? read.problem : "it has a comment or a trailing comma";
+  return [{ level, area, message: `pi cannot read ${file}: ${problem}.`, fix: "Repair the file, or delete it." }];
+}
+
+function isStrictJson(text: string): boolean {
+  try {
+    JSON.parse(text.trim() || "{}");
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function modelFindings({ piSettings, defaultModel }: Catalog): Finding[] {

@@ -12,7 +12,7 @@ export interface Report {
   readonly sections: readonly { title: string; rows: { label: string; value: string }[] }[];
 }
 
-const MAX_LABEL_COLUMN = 32;
+const MAX_LABEL_COLUMN = 48;
 const LEVELS: readonly Finding["level"][] = ["error", "warning", "info"];
 
 /** Runs every check. One that throws becomes a finding, and the report is then not `complete`. */
@@ -25,7 +25,11 @@ export async function examine(
   const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [failure(outcome.reason)] : []));
   const all = [...failures, ...results.flatMap(({ findings }) => findings), ...context.settings.findings()];
   const redact = createRedactor(context);
-  const safe = all.map((finding) => ({ ...finding, message: redact(finding.message), fix: redact(finding.fix) }));
+  const safe = all.map(({ message, fix, ...rest }) => ({
+    ...rest,
+    message: redact(message),
+    fix: redact(fix) || "Correct it there.",
+  }));
   const findings = [...new Map(safe.map((finding) => [finding.message, finding])).values()];
   return {
     version: 1,

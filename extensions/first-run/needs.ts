@@ -5,6 +5,7 @@ export interface SetupQuestion {
   question: string;
   header: string;
   context?: string;
+  allowChat?: boolean;
   options: { label: string; description?: string }[];
 }
 

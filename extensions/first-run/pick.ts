@@ -17,7 +17,7 @@ export async function pick<T>(
     label: plainLine(label),
     description: plainLine(description),
   }));
-  const outcome = await ask([{ ...question, options }], { drafts: false });
+  const outcome = await ask([{ ...question, options, allowChat: false }], { drafts: false });
   const answer = outcome.status === "answered" && outcome.answer.status === "submitted" && outcome.answer.answers[0];
   if (!answer) return {};
   return { value: offers[options.findIndex(({ label }) => label === answer.selected[0])]?.value, typed: answer.custom };

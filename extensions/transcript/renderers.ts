@@ -9,12 +9,10 @@ import { outcomeOf } from "./outcome.ts";
 import { inset, type Margin, outcomeRows, resultMargin, titleMargin, titleRows } from "./row.ts";
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/s;
-/** pi gives these renderers of its own, in its own look. */
-const DRAWN_BY_PI = /^(mcp__|(list|read)_mcp_resource)/;
 
 /** How a tool is drawn. `tool` is its definition if it is one of ours, and `next` is what pi would use. */
 export function renderersFor(name: string, tool: Tool | undefined, next: ToolRenderers | undefined): ToolRenderers {
-  const own = tool ?? (DRAWN_BY_PI.test(name) ? undefined : next);
+  const own = tool ?? next;
   const { renderCall, renderResult } = own ?? {};
   const drawsItsFrame = own?.renderShell === "self";
   const [, server, serverTool] = MCP_TOOL.exec(name) ?? [];

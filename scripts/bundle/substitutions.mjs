@@ -43,9 +43,14 @@ const asPlainLine = (part, expressions) => {
   return expressions.map((find) => ({ file, find, put: `${SAFE_TEXT}.plainLine(${find})` }));
 };
 
+/** @type {(find: string, put: string) => Substitution} */
+const interactive = (find, put) => ({ file: pi("modes/interactive/interactive-mode.js"), find, put });
+
+const HELD = `new (require(${ours("held-container")}).HeldContainer)`;
+
 /** @type {Substitution[]} */
 const BEHAVIOUR = [
-  // No extension can reach the text of these. pi's footer shows for a frame even when onecode's replaces it.
+  // No extension can reach the text of these. pi's footer shows when `ui.footer` is off.
   ...asPlainLine("components/footer", [
     "`${pwd} (${branch})`",
     "formatCwdForFooter(this.session.sessionManager.getCwd(), process.env.HOME || process.env.USERPROFILE)",
@@ -136,6 +141,33 @@ const BEHAVIOUR = [
     find: "modelFallbackMessage = formatNoModelsAvailableMessage();",
     put: "modelFallbackMessage = undefined;",
   },
+  // pi's `/bug` uploads the session to pi's makers, who do not make onecode.
+  {
+    file: pi("core/slash-commands.js"),
+    find: '{ name: "bug", description: "Report a bug to the Pi developers", argumentHint: "<description>" },',
+    put: "",
+  },
+  interactive('text === "/bug" || text.startsWith("/bug ")', "false"),
+  interactive('import { reportBug } from "./bug-report.js";', ""),
+  interactive("this.suggestBugReport();", ""),
+  interactive("Run /bug to report it; the crash details are attached automatically.", "Use /resume to go on."),
+  interactive(
+    "`To report this crash: ${resume} run /bug. The crash details are attached automatically.`",
+    '`The details are in ${getAgentDir()}/crashes.json.${this.session.sessionFile ? ` "onecode -c" goes on with the session.` : ""}`',
+  ),
+  // pi's header and footer would show whenever no session's extensions are running.
+  interactive(
+    "this.headerContainer = new Container();",
+    `this.headerContainer = ${HELD}(() => !this.hasExtensionUI && !this.customHeader);`,
+  ),
+  interactive(
+    "this.footerContainer = new Container();",
+    `this.footerContainer = ${HELD}(() => !this.hasExtensionUI && !this.customFooter, 2);`,
+  ),
+  interactive("resetExtensionUI() {", "resetExtensionUI() { this.hasExtensionUI = false;"),
+  ...["showLoadedResources(options) {", "const dismissReloadBox = (editor) => {"].map((find) =>
+    interactive(find, `${find} this.hasExtensionUI = true;`),
+  ),
   // `/login` would show a pasted key.
   {
     file: pi("modes/interactive/interactive-mode.js"),

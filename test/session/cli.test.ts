@@ -16,6 +16,16 @@ test("--help lists our flags, pi's and the commands; update never installs pi", 
     code: 0,
     stdout: expect.stringContaining("package updates"),
   });
+
+  const flag = (name: string) =>
+    `export default (pi) => { setInterval(() => {}, 1000); pi.registerFlag("${name}", { type: "string", description: "Helps" }); };`;
+  t.write({
+    "~/.onecode/agent/extensions/mine.js": flag("mine"),
+    "given.js": flag("given"),
+    ".onecode/extensions/theirs.js": flag("theirs"),
+  });
+  const { stdout } = await t.run(["-e", "given.js", "--help"]);
+  expect(stdout.match(/--\w+(?= <value> +Helps)/g)?.sort()).toEqual(["--given", "--mine"]);
 });
 
 test("usage errors exit 2 and leave stdout empty, pi's included", async () => {

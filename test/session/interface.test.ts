@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, hold, say, setup, until } from "../support/index.ts";
+import { call, fail, hold, say, setup, until } from "../support/index.ts";
 
 const COLOUR = /\[(?:\d+;)*(?:[34][0-8]|9[0-7]|10[0-7])(?:;\d+)*m/;
 /** Bells that do not end an OSC string. */
@@ -22,12 +22,11 @@ test("a day in the terminal: all-in cost, mistyped commands, the bell, /clear an
   const t = await setup({
     files: { "~/spender.ts": SPENDER },
     settings: { ui: { notifyAfterSeconds: 0 } },
-    script: [call("bash", { command: "touch made" }), say("Made."), say("A path."), stalled],
+    script: [call("bash", { command: "touch made" }), say("Made."), say("A path."), fail(400), stalled],
   });
   const terminal = await t.terminal({ columns: 100, rows: 40, args: ["-e", t.path("~/spender.ts")] });
   await terminal.waitFor(/default mode \(shift\+tab\) · from another extension .*\$0\.00/);
   expect(terminal.raw()).toMatch(COLOUR);
-  expect(terminal.raw()).not.toContain("Pi can explain");
 
   terminal.submit("/spend");
   await terminal.waitFor("$1.50");
@@ -54,6 +53,13 @@ test("a day in the terminal: all-in cost, mistyped commands, the bell, /clear an
   terminal.submit("/clear");
   await terminal.waitForGone("A path.");
   await terminal.waitFor(/model claude[\s\S]*\$0\.00/);
+  expect(terminal.raw(), "pi's header or footer").not.toMatch(/Pi can explain|\(auto\)/);
+
+  terminal.submit("Fail");
+  await terminal.waitFor("Stopped after");
+  terminal.submit("/bug it failed");
+  expect(await terminal.waitFor("onecode sends no reports")).not.toContain("developers");
+  await terminal.press("ctrl+u");
 
   terminal.submit("Go on");
   await stalled.reached;

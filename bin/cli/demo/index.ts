@@ -16,7 +16,7 @@ import { PROMPT, writeSample } from "./sample.ts";
 const KEPT_VARIABLES =
   /^(?:TERM|COLOR|NO_COLOR|FORCE_COLOR|LANG|LC_|TMUX|KITTY_|WEZTERM_|ITERM_|GHOSTTY_|WT_|ONECODE_(?:DIALOG|MANAGED))/;
 
-const FAREWELL = 'The demo is over, and its files are gone. Run "onecode" in a project of your own.\n';
+const FAREWELL = 'The demo is over, and its files are gone.\nRun "onecode" in a project of your own.\n';
 
 /** The real agent with a scripted model, in a home and a project that end with the process. */
 export async function runDemo({ installation, env: own }: Host): Promise<void> {

@@ -47,7 +47,7 @@ export function installScriptedModel(pi: ExtensionAPI, options: { isTerminal: bo
   pi.on("before_agent_start", (event) => {
     if (event.messageType !== "user") return;
     playing = !hasPlayed || /\bagain\b/i.test(event.prompt) ? tour(isTerminal) : undefined;
-    if (playing && hasPlayed) reset();
+    if (playing) reset();
     hasPlayed = true;
   });
 }

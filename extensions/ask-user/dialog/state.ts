@@ -108,7 +108,9 @@ export function rowsOf({ questions }: Form, state: State): Row[] {
   const options = question.options.flatMap(({ label, description = "" }, index): Row[] =>
     !wanted || `${label}\n${description}`.toLowerCase().includes(wanted) ? [{ kind: "option", index }] : [],
   );
-  return [...options, { kind: "own" }, ...(entryOf(state).many ? [{ kind: "next" } as const] : []), { kind: "chat" }];
+  const next: Row[] = entryOf(state).many ? [{ kind: "next" }] : [];
+  const chat: Row[] = question.allowChat === false ? [] : [{ kind: "chat" }];
+  return [...options, { kind: "own" }, ...next, ...chat];
 }
 
 /** How many leading rows a digit picks. None under a filter, where digits are text. */

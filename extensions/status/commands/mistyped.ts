@@ -57,6 +57,7 @@ function explain(name: string, names: readonly string[], isTerminal: boolean): s
   if (Object.hasOwn(PI_COMMANDS, name)) {
     return isTerminal ? `/${name} runs only by itself, with enter.` : `/${name} works only in the terminal interface.`;
   }
+  if (name === "bug") return "onecode sends no reports. /doctor report shows your set-up, safe to paste into one.";
   const near = nearest(name, names);
   return `There is no /${name}. ${near ? `Did you mean /${near}?` : "/help lists the commands."} Nothing was sent.`;
 }
