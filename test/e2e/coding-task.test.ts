@@ -3,7 +3,8 @@ import { call, type ModelRequest, say, setup } from "../support/index.ts";
 import { installedCommand } from "./installed.ts";
 
 const command: string[] = [];
-beforeAll(async () => void command.push(...(await installedCommand())), 300_000);
+const given = process.env.ONECODE_TEST_COMMAND;
+beforeAll(async () => void command.push(...(given ? [given] : await installedCommand())), 300_000);
 
 const BUGGY = "exports.mean = (xs) => xs.reduce((a, b) => a + b, 0) / (xs.length + 1);\n";
 const FIXED = BUGGY.replace("(xs.length + 1)", "xs.length");
