@@ -1,3 +1,4 @@
+const { isAscii } = require("node:buffer");
 const { subscribe } = require("node:diagnostics_channel");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
@@ -39,8 +40,7 @@ function loadBundle(bundle, mode) {
     const file = path.join(caches, `${path.basename(id, ".cjs")}-${key}`);
     const final = readIfPresent(file);
     const cachedData = final ?? readIfPresent(`${file}.provisional`);
-    const source = `(function(exports,require,module,__filename,__dirname){${fs.readFileSync(filename, "utf8")}\n})`;
-    const script = new vm.Script(source, { filename, cachedData });
+    const script = new vm.Script(readAsFunction(filename), { filename, cachedData });
     const isCached = cachedData !== undefined && !script.cachedDataRejected;
     if (!(final && isCached)) unsaved.push({ file, script, hasProvisional: isCached });
     const module = { exports: {} };
@@ -64,6 +64,17 @@ function loadBundle(bundle, mode) {
   });
   process.once("exit", saveAll);
   return /** @type {Entry} */ (bundleRequire("./main.cjs"));
+}
+
+/**
+ * Wrapped as bytes, since Node keeps a long Latin-1 string off V8's heap, and joining strings would copy it there.
+ * @param {string} file
+ * @returns {string}
+ */
+function readAsFunction(file) {
+  const opening = "(function(exports,require,module,__filename,__dirname){";
+  const bytes = Buffer.concat([Buffer.from(opening), fs.readFileSync(file), Buffer.from("\n})")]);
+  return bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
 }
 
 /**

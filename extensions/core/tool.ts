@@ -36,6 +36,8 @@ export interface Tool<P extends TSchema = TSchema, D = unknown> extends ToolDefi
 export interface Tools {
   /** Registers a tool with pi, accepting Claude Code's argument names. The pipeline spills its long output. */
   add<P extends TSchema, D>(tool: Tool<P, D>): void;
+  /** The same for many, with one rebuild of pi's registry. */
+  addAll(tools: readonly Tool[]): void;
   /** Undefined for a tool that another extension registered. */
   get(name: string): Tool | undefined;
   /** The extension whose tool pi would run in place of ours. pi objects only to one that registers as it loads. */
@@ -51,6 +53,20 @@ export function nameTaken(name: string, extension: string): string {
 
 export function createTools(pi: ExtensionAPI): Tools {
   const tools = new Map<string, Tool>();
+
+  function register<P extends TSchema, D>(tool: Tool<P, D>, moreFollow: boolean): void {
+    tools.set(tool.name, tool as unknown as Tool);
+    pi.registerTool<P, D>({
+      ...tool,
+      ...(tool.deferred && { exposure: "deferred" }),
+      ...(moreFollow && { moreFollow }), // Read by a substitution in the bundle.
+      prepareArguments(raw) {
+        const input = isObject(raw) ? acceptClaudeArguments(tool.name, raw) : raw;
+        return tool.prepareArguments?.(input) ?? (input as Static<P>);
+      },
+    });
+  }
+
   return {
     get: (name) => tools.get(name),
     takenBy(name) {
@@ -58,16 +74,9 @@ export function createTools(pi: ExtensionAPI): Tools {
       const registered = ours && pi.getAllTools().find((tool) => tool.name === name);
       return registered?.parameters === ours?.parameters ? undefined : registered?.sourceInfo.path;
     },
-    add<P extends TSchema, D>(tool: Tool<P, D>) {
-      tools.set(tool.name, tool as unknown as Tool);
-      pi.registerTool<P, D>({
-        ...tool,
-        ...(tool.deferred && { exposure: "deferred" }),
-        prepareArguments(raw) {
-          const input = isObject(raw) ? acceptClaudeArguments(tool.name, raw) : raw;
-          return tool.prepareArguments?.(input) ?? (input as Static<P>);
-        },
-      });
+    add: (tool) => register(tool, false),
+    addAll(batch) {
+      for (const [index, tool] of batch.entries()) register(tool, index < batch.length - 1);
     },
   };
 }

@@ -99,6 +99,7 @@ export function mirrorTools(core: Core, servers: Servers): Mirror {
     const { config } = server;
     const namespace = namespaceFor(server);
     const names = new Set<string>();
+    const changed: Tool[] = [];
     const isTaken = (name: string): boolean => names.has(name) || (owned.get(name)?.server ?? server) !== server;
     for (const offered of offer?.tools ?? []) {
       if (exposureOf(config, offered.name) === "hidden") continue;
@@ -108,14 +109,15 @@ export function mirrorTools(core: Core, servers: Servers): Mirror {
       if (owned.get(name)?.written === written) continue;
       const tool = defineTool(core, server, offered, name, namespace);
       owned.set(name, { server, written, tool });
-      core.tools.add(tool);
+      changed.push(tool);
     }
     for (const [name, { server: owner, tool }] of owned) {
       if (owner !== server || names.has(name)) continue;
       owned.delete(name);
       // pi cannot unregister a tool.
-      core.tools.add({ ...tool, deferred: false, exposure: "hidden" });
+      changed.push({ ...tool, deferred: false, exposure: "hidden" });
     }
+    core.tools.addAll(changed);
     if (offer) seen.set(server, offer);
     else seen.delete(server);
   }

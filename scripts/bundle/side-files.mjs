@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { OPTIONS } from "./options.mjs";
-import { SIDE_SUBSTITUTIONS, substitute } from "./substitutions.mjs";
+import { SIDE_SUBSTITUTIONS } from "./shortcuts.mjs";
+import { substitute } from "./substitute.mjs";
 
 /**
  * Large packages that share no state with the rest. Each is a file of its own, read when code that imports it first

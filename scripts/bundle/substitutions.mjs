@@ -1,36 +1,9 @@
-import { readFile } from "node:fs/promises";
+// What onecode must change in pi, where no extension can. `shortcuts.mjs` has the edits that only save time.
 import { join } from "node:path";
-import { packageDir, piDir, root } from "./packages.mjs";
+import { root } from "./packages.mjs";
+import { ours, pi, tui } from "./substitute.mjs";
 
-/**
- * An edit to a dependency's text on its way into the bundle. The installed file is never changed.
- * @typedef {{ file: string, find: string, put: string }} Substitution
- */
-
-/** @type {(file: string) => string} */
-const pi = (file) => join(piDir, "dist", file);
-/** @type {(name: string, file: string) => string} */
-const dependency = (name, file) => join(packageDir(name, piDir), file);
-/** @type {(file: string) => string} */
-const tui = (file) => dependency("@earendil-works/pi-tui", `dist/${file}`);
-/** @type {(name: string) => string} */
-const ours = (name) => JSON.stringify(join(import.meta.dirname, "runtime", `${name}.ts`));
-
-/**
- * Turns an import of functions into functions that load their module when first called.
- * @type {(file: string, names: string[], from: string) => Substitution}
- */
-const onFirstCall = (file, names, from) => ({
-  file,
-  find: `import { ${names.join(", ")} } from "${from}";`,
-  put: names.map((name) => `const ${name} = (...args) => require("${from}").${name}(...args);`).join(""),
-});
-
-/** @type {(file: string, granularity: string) => Substitution} */
-const lazySegmenter = (file, granularity) => {
-  const find = `new Intl.Segmenter(undefined, { granularity: "${granularity}" })`;
-  return { file, find, put: `{ segment(text) { return (this.real ??= ${find}).segment(text); } }` };
-};
+/** @typedef {import("./substitute.mjs").Substitution} Substitution */
 
 const SAFE_TEXT = `require(${JSON.stringify(join(root, "extensions", "core", "safe-text.ts"))})`;
 
@@ -49,7 +22,7 @@ const interactive = (find, put) => ({ file: pi("modes/interactive/interactive-mo
 const HELD = `new (require(${ours("held-container")}).HeldContainer)`;
 
 /** @type {Substitution[]} */
-const BEHAVIOUR = [
+export const BEHAVIOUR = [
   // No extension can reach the text of these. pi's footer shows when `ui.footer` is off.
   ...asPlainLine("components/footer", [
     "`${pwd} (${branch})`",
@@ -193,96 +166,3 @@ const BEHAVIOUR = [
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];
-
-/** @type {Substitution[]} */
-const START_UP = [
-  ...["core/model-config.js", "core/keybindings.js", "modes/interactive/theme/theme-schema.js"].map((file) => ({
-    file: pi(file),
-    find: '"typebox/compile"',
-    put: ours("interpreted-schema"),
-  })),
-  onFirstCall(pi("main.js"), ["validateThemeJson"], "./modes/interactive/theme/theme-schema.js"),
-  onFirstCall(pi("utils/frontmatter.js"), ["parse"], "yaml"),
-  onFirstCall(pi("modes/interactive/components/mermaid.js"), ["render", "toAnsi"], "lovely-mermaid"),
-  onFirstCall(pi("utils/version-check.js"), ["compare", "valid"], "semver"),
-  onFirstCall(
-    pi("core/package-manager.js"),
-    ["gt", "maxSatisfying", "rcompare", "satisfies", "valid", "validRange"],
-    "semver",
-  ),
-  {
-    file: pi("utils/git.js"),
-    find: 'import hostedGitInfo from "hosted-git-info";',
-    put: 'const hostedGitInfo = { fromUrl: (url) => require("hosted-git-info").fromUrl(url) };',
-  },
-  {
-    file: dependency("undici", "lib/dispatcher/client.js"),
-    find: "require('./client-h2.js')",
-    put: "(...args) => require('./client-h2.js')(...args)",
-  },
-  {
-    file: tui("utils.js"),
-    find: "/^\\p{RGI_Emoji}$/v",
-    put: "{ test: (text) => /^\\p{RGI_Emoji}$/v.test(text) }",
-  },
-  {
-    file: tui("components/markdown.js"),
-    find: 'import markedCjkFriendly from "marked-cjk-friendly";',
-    put: `let emStrong;
-      const markedCjkFriendly = () => ({ tokenizer: { emStrong(...args) {
-        return (emStrong ??= require("marked-cjk-friendly").default().tokenizer.emStrong).apply(this, args);
-      } } });`,
-  },
-  lazySegmenter(tui("utils.js"), "grapheme"),
-  lazySegmenter(tui("utils.js"), "word"),
-  lazySegmenter(dependency("@earendil-works/pi-codemode", "dist/ranking.js"), "word"),
-  // The full set of grammars is a side file, so it has to be handed the main file's highlighter.
-  {
-    file: pi("utils/syntax-highlight.js"),
-    find: 'import("highlight.js/lib/index.js")',
-    put: 'import("highlight.js/lib/index.js").then((grammars) => grammars.default(hljs))',
-  },
-];
-
-/** For the main file. */
-export const MAIN_SUBSTITUTIONS = [...BEHAVIOUR, ...START_UP];
-
-const grammars = dependency("highlight.js", "lib/index.js");
-
-/**
- * For side files, by the specifier that each is built from.
- * @type {Record<string, Substitution[]>}
- */
-export const SIDE_SUBSTITUTIONS = {
-  "highlight.js/lib/index.js": [
-    { file: grammars, find: "module.exports = hljs;", put: "};" },
-    { file: grammars, find: "var hljs = require('./core');", put: "module.exports = (hljs) => {" },
-  ],
-};
-
-/**
- * Fails the build unless every substitution matches exactly once, so an upgrade cannot silently lose one.
- * @param {Substitution[]} substitutions
- * @returns {import("esbuild").Plugin}
- */
-export function substitute(substitutions) {
-  return {
-    name: "substitute",
-    setup(bundler) {
-      const pending = Map.groupBy(substitutions, ({ file }) => file);
-      for (const [file, edits] of pending) {
-        bundler.onLoad({ filter: new RegExp(`^${file.replace(/[^\w/-]/g, ".")}$`) }, async () => {
-          pending.delete(file);
-          let contents = await readFile(file, "utf8");
-          for (const { find, put } of edits) {
-            const pieces = contents.split(find);
-            if (pieces.length !== 2) throw new Error(`${file} has ${pieces.length - 1} matches, not 1, for: ${find}`);
-            contents = pieces.join(put);
-          }
-          return { contents };
-        });
-      }
-      bundler.onEnd(() => ({ errors: [...pending.keys()].map((file) => ({ text: `${file} is no longer bundled` })) }));
-    },
-  };
-}

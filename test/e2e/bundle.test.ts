@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 import { asAscii } from "../../scripts/bundle/ascii.mjs";
-import { substitute } from "../../scripts/bundle/substitutions.mjs";
+import { substitute } from "../../scripts/bundle/substitute.mjs";
 import { call, say, setup, UNGATED } from "../support/index.ts";
 import { installedCommand } from "./installed.ts";
 

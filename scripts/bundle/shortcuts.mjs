@@ -1,0 +1,134 @@
+// Edits that put off or skip work in pi and its libraries. Without them onecode would only be slower.
+import { dependency, ours, pi, tui } from "./substitute.mjs";
+
+/** @typedef {import("./substitute.mjs").Substitution} Substitution */
+
+/**
+ * Turns an import of functions into functions that load their module when first called.
+ * @type {(file: string, names: string[], from: string) => Substitution}
+ */
+const onFirstCall = (file, names, from) => ({
+  file,
+  find: `import { ${names.join(", ")} } from "${from}";`,
+  put: names.map((name) => `const ${name} = (...args) => require("${from}").${name}(...args);`).join(""),
+});
+
+/** @type {(file: string, granularity: string) => Substitution} */
+const lazySegmenter = (file, granularity) => {
+  const find = `new Intl.Segmenter(undefined, { granularity: "${granularity}" })`;
+  return { file, find, put: `{ segment(text) { return (this.real ??= ${find}).segment(text); } }` };
+};
+
+/** @type {Substitution[]} */
+const DEFERRED = [
+  ...["core/model-config.js", "core/keybindings.js", "modes/interactive/theme/theme-schema.js"].map((file) => ({
+    file: pi(file),
+    find: '"typebox/compile"',
+    put: ours("interpreted-schema"),
+  })),
+  onFirstCall(pi("main.js"), ["validateThemeJson"], "./modes/interactive/theme/theme-schema.js"),
+  onFirstCall(pi("utils/frontmatter.js"), ["parse"], "yaml"),
+  onFirstCall(pi("modes/interactive/components/mermaid.js"), ["render", "toAnsi"], "lovely-mermaid"),
+  onFirstCall(pi("utils/version-check.js"), ["compare", "valid"], "semver"),
+  onFirstCall(
+    pi("core/package-manager.js"),
+    ["gt", "maxSatisfying", "rcompare", "satisfies", "valid", "validRange"],
+    "semver",
+  ),
+  {
+    file: pi("utils/git.js"),
+    find: 'import hostedGitInfo from "hosted-git-info";',
+    put: 'const hostedGitInfo = { fromUrl: (url) => require("hosted-git-info").fromUrl(url) };',
+  },
+  {
+    file: dependency("undici", "lib/dispatcher/client.js"),
+    find: "require('./client-h2.js')",
+    put: "(...args) => require('./client-h2.js')(...args)",
+  },
+  {
+    file: tui("utils.js"),
+    find: "/^\\p{RGI_Emoji}$/v",
+    // The full set takes tens of milliseconds to compile. For one code unit, such as a prompt's mark, the two agree.
+    put: "{ test: (text) => (text.length === 1 ? /\\p{Emoji_Presentation}/u : /^\\p{RGI_Emoji}$/v).test(text) }",
+  },
+  {
+    file: tui("components/markdown.js"),
+    find: 'import markedCjkFriendly from "marked-cjk-friendly";',
+    put: `let emStrong;
+      const markedCjkFriendly = () => ({ tokenizer: { emStrong(...args) {
+        return (emStrong ??= require("marked-cjk-friendly").default().tokenizer.emStrong).apply(this, args);
+      } } });`,
+  },
+  lazySegmenter(tui("utils.js"), "grapheme"),
+  lazySegmenter(tui("utils.js"), "word"),
+  lazySegmenter(dependency("@earendil-works/pi-codemode", "dist/ranking.js"), "word"),
+  // The rarer grammars load when a code block names one. As a side file, they are handed the main file's highlighter.
+  { file: pi("utils/syntax-highlight.js"), find: 'import("highlight.js/lib/index.js")', put: "Promise.resolve()" },
+  {
+    file: pi("utils/syntax-highlight.js"),
+    find: "export function supportsLanguage(name) {",
+    put: `let hasAll = false;
+      export function supportsLanguage(name) {
+        if (!hasAll && !hljs.getLanguage(name)) { hasAll = true; require("highlight.js/lib/index.js").default(hljs); }`,
+  },
+];
+
+/** @type {Substitution[]} */
+const SKIPPED = [
+  // pi checks every provider three times at the start, and uses only the last result.
+  {
+    file: pi("core/agent-session-services.js"),
+    find: "signal: options.modelRuntimeSignal,",
+    put: "signal: options.modelRuntimeSignal, refreshOnCreate: false,",
+  },
+  {
+    file: pi("core/agent-session-services.js"),
+    find: "modelRuntime.registerNativeProvider(provider);",
+    put: "modelRuntime.registerNativeProvider(provider, true);",
+  },
+  {
+    file: pi("core/model-runtime.js"),
+    find: "registerNativeProvider(provider) {",
+    put: "registerNativeProvider(provider, refreshFollows) {",
+  },
+  {
+    file: pi("core/model-runtime.js"),
+    find: '!provider.auth.apiKey ? "oauth" : "api_key");',
+    put: '!provider.auth.apiKey ? "oauth" : "api_key"); if (refreshFollows) return;',
+  },
+  // Before each request pi copies the whole conversation, to keep it from handlers that there seldom are.
+  {
+    file: pi("core/extensions/runner.js"),
+    find: "let currentMessages = structuredClone(messages);",
+    put: `const isExposed = ["context", "context_with_system", "before_provider_request"].some((event) => this.hasHandlers(event));
+      let currentMessages = isExposed ? structuredClone(messages) : [...messages];`,
+  },
+  // pi rebuilds its registry for each new tool, which is quadratic in a server's tools. See `Tools.addAll`.
+  {
+    file: pi("core/extensions/loader.js"),
+    find: "runtime.refreshTools();",
+    put: "if (!tool.moreFollow) runtime.refreshTools();",
+  },
+  // Each `Type.Optional` copies the whole schema below it, to set one key at the top.
+  {
+    file: dependency("typebox", "build/system/memory/update.mjs"),
+    find: "Clone(current)",
+    put: "Object.defineProperties({}, Object.getOwnPropertyDescriptors(current))",
+  },
+];
+
+/** For the main file. */
+export const SHORTCUTS = [...DEFERRED, ...SKIPPED];
+
+const grammars = dependency("highlight.js", "lib/index.js");
+
+/**
+ * For side files, by the specifier that each is built from.
+ * @type {Record<string, Substitution[]>}
+ */
+export const SIDE_SUBSTITUTIONS = {
+  "highlight.js/lib/index.js": [
+    { file: grammars, find: "module.exports = hljs;", put: "};" },
+    { file: grammars, find: "var hljs = require('./core');", put: "module.exports = (hljs) => {" },
+  ],
+};
