@@ -149,7 +149,8 @@ function readAction(fields: JsonObject): Action | string {
     const prompt = textOrNothing(fields.prompt);
     return prompt ? { type: "prompt", prompt, model: textOrNothing(fields.model) } : '"prompt" must be text';
   }
-  if ((fields.type ?? "command") !== "command") return `"type" must be command, http or prompt, not ${JSON.stringify(fields.type)}`;
+  if ((fields.type ?? "command") !== "command")
+    return `"type" must be command, http or prompt, not ${JSON.stringify(fields.type)}`;
   const { args } = fields;
   const command = textOrNothing(fields.command);
   if (!command) return '"command" must be text';

@@ -31,7 +31,10 @@ export function installHooks(core: Core, needs: HooksNeeds): Hooks {
     installPromptEvent(core, dispatcher, { registry, started });
     installCommand(core, needs);
   }
-  return { ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core, needs.failChild) }), attach: attachments.attach };
+  return {
+    ...createToolEvents(core, dispatcher, { ...needs, halt: installHalt(core, needs.failChild) }),
+    attach: attachments.attach,
+  };
 }
 
 function installCommand({ pi, host, family }: Core, { registry, attachable }: HooksNeeds): void {

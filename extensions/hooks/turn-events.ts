@@ -49,7 +49,10 @@ export function installPromptEvent(
 export type FailChild = (failure: { cause: "other"; message: string }) => void;
 
 /** Gives the function behind `continue: false`: the calls under way finish, and no further request is sent. */
-export function installHalt({ pi, host, family, profile }: Core, failChild: FailChild): (reason: string | undefined) => void {
+export function installHalt(
+  { pi, host, family, profile }: Core,
+  failChild: FailChild,
+): (reason: string | undefined) => void {
   let message: string | undefined;
   pi.on("turn_start", (_event, ctx) => {
     if (!message) return;

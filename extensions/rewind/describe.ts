@@ -57,7 +57,9 @@ export function planLines({ steps, skipped, caveats }: Plan, name: Namer): Line[
   return [
     ...(steps.length === 0 ? [{ text: "No files to restore." }] : []),
     ...conflicts.map(({ path, conflict }): Line => ({ text: `conflict ${name(path)}: ${conflict}`, tone: "warning" })),
-    ...skipped.map(({ path, reason }): Line => ({ text: `cannot restore ${name(path)}: ${plainLine(reason)}`, tone: "warning" })),
+    ...skipped.map(
+      ({ path, reason }): Line => ({ text: `cannot restore ${name(path)}: ${plainLine(reason)}`, tone: "warning" }),
+    ),
     ...shown.flatMap((step) => (step.conflict ? [] : { text: `${verb(step)} ${name(step.path)}` })),
     ...caveats.map((text): Line => ({ text, tone: "dim" })),
   ];

@@ -76,7 +76,11 @@ export function createTree(store: Store, { root, excluded, tracked }: TreeOption
     const after =
       cached ?? (!stats ? unsaved("unreadable") : ignored ? unsaved("ignored") : capture(store, path, stats));
     const earlier = entries.get(path);
-    const entry = { changed: stats?.ctimeMs ?? 0, size: stats?.size ?? 0, recent: !!stats && isRecent(stats.ctimeMs, now) };
+    const entry = {
+      changed: stats?.ctimeMs ?? 0,
+      size: stats?.size ?? 0,
+      recent: !!stats && isRecent(stats.ctimeMs, now),
+    };
     entries.set(path, { ...entry, state: after, seen: scans });
     isBehind ||= !cached && after.kind === "file";
     const isUntouched = after.kind === "unsaved" && earlier?.changed === entry.changed && earlier.size === entry.size;

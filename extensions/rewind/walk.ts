@@ -52,7 +52,11 @@ export function createWalker(root: string, excluded: readonly string[]): (visit:
       const rules = text === undefined ? outer : rulesOf(folder, text, outer, known?.rules);
       const children = isCurrent && known.rules === rules ? known.children : list(folder, rules, excluded);
       if (!children) return visit(folder, undefined, false);
-      listings.set(folder, { changed: stats && !isRecent(stats.ctimeMs, now) ? stats.ctimeMs : Number.NaN, rules, children });
+      listings.set(folder, {
+        changed: stats && !isRecent(stats.ctimeMs, now) ? stats.ctimeMs : Number.NaN,
+        rules,
+        children,
+      });
       for (const { path, ignored } of children) {
         const child = statOf(path);
         if (!child) continue;

@@ -350,7 +350,10 @@ test("continue: false lets the call run and sends no further request; a refused 
   expect(await t.print("a secret")).toMatchObject({ code: 0, stderr: expect.stringContaining("no secrets") });
   expect((await t.print("/secrte secret")).stderr).toMatch(/^[^\n]*There is no \/secrte[^\n]*\n$/);
   const slow = JSON.stringify({ hooks: { UserPromptSubmit: [on("", run("sleep 60", { timeout: 0.1 }))] } });
-  expect(await t.print("Go", { args: ["--settings", slow] })).toMatchObject({ code: 1, stderr: expect.stringContaining("timed out") });
+  expect(await t.print("Go", { args: ["--settings", slow] })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("timed out"),
+  });
   expect(t.model.requests).toHaveLength(0);
   expect(await t.print("Go")).toMatchObject({
     code: 1,

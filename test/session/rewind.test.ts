@@ -69,7 +69,10 @@ test("undoes tools, commands and subagents byte for byte, leaves git and the use
   expect(await t.rewind("--to", "3")).toMatchObject({ code: 2, stderr: expect.stringContaining("from 1 to 2") });
   expect(contents(t.project)).toEqual(end);
 
-  expect(await t.rewind("--to", "1", "--yes")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("no checkpoint") });
+  expect(await t.rewind("--to", "1", "--yes")).toMatchObject({
+    code: 0,
+    stdout: expect.not.stringContaining("no checkpoint"),
+  });
   expect(contents(t.project)).toEqual({ ...start, "mine.md": middle["mine.md"] });
   await t.rewind("--redo", "--yes");
   expect(contents(t.project)).toEqual(end);
