@@ -96,10 +96,10 @@ test("says why there can be none: outside git, and before the first commit", asy
 test("--worktree starts there, /clear and ! stay there, and a deleted one is noticed on resume", async () => {
   const t = await setup({ files, git: true, args: UNGATED, script: [bash("pwd"), say("Here.")] });
   const terminal = await t.terminal({ args: ["-w", "w"], ready: "worktree w" });
-  terminal.submit("!git branch --show-current");
-  await terminal.waitFor("worktree-w");
+  terminal.submit("!git branch --show-current | sed s/^/on:/");
+  await terminal.waitFor("on:worktree-w");
   terminal.submit("/clear");
-  await terminal.waitForGone("worktree-w");
+  await terminal.waitForGone("on:worktree-w");
   await terminal.waitFor("worktree w");
   terminal.submit("Go");
   await terminal.waitFor("Here.");

@@ -50,7 +50,7 @@ export function readArguments(args: readonly Word[], valued: ReadonlySet<string>
 }
 
 /** Whether an option is one of `wanted`. A long one may be cut short, as GNU programs and git accept. */
-export function isOption({ name }: Option, wanted: ReadonlySet<string>): boolean {
+function isOption({ name }: Option, wanted: ReadonlySet<string>): boolean {
   return wanted.has(name) || (name.startsWith("--") && wanted.values().some((full) => full.startsWith(name)));
 }
 

@@ -27,7 +27,7 @@ import {
 import { type Expander, expandHereDoc, expandUnsplit, expandWord, unknownWord } from "./words.ts";
 import { type Launch, unwrap } from "./wrappers.ts";
 
-export const MAX_COMMAND_BYTES = 256 * 1024;
+const MAX_COMMAND_BYTES = 256 * 1024;
 const MAX_WORDS = 10_000;
 const MAX_WRAPPERS = 16;
 /** A `for` loop over at most this many words is followed once for each. */
