@@ -10,6 +10,7 @@ import { createJudge, type JudgeNeeds } from "./judge.ts";
 
 const MAX_LABEL = 100;
 const PAUSED = `Auto mode is paused after ${BLOCKS_BEFORE_PAUSE} blocks in a row. Approving a call resumes it.`;
+const STOPPED = `Auto mode has stopped after ${BLOCKS_BEFORE_PAUSE} blocks in a row, so only reading and ordinary edits run from here on.`;
 const AFTER_BLOCK =
   "Do not try to get the same effect another way. Go on with other work or a safer approach, and tell the user what you need: they can approve this exact call.";
 const AFTER_FAILURE = "That says nothing about the call. Reading and ordinary edits still work; try it again later.";
@@ -31,8 +32,10 @@ export function createApprover(core: Core, blocks: Blocks, needs: JudgeNeeds): A
   return async (question) => {
     const { call } = question;
     if (blocks.takeApproval(call)) return { kind: "allow" };
+    const isAttended = family.dialogs.available() || host.caller?.ask !== undefined;
+    const pause = isAttended ? PAUSED : STOPPED;
     if (blocks.isPaused()) {
-      const answer = await question.escalate(PAUSED);
+      const answer = await question.escalate(pause);
       if (answer.kind !== "refuse") blocks.resume();
       return answer;
     }
@@ -47,10 +50,11 @@ export function createApprover(core: Core, blocks: Blocks, needs: JudgeNeeds): A
       return { kind: "allow" };
     }
     const reason = reasonOf(verdict);
-    const { number } = blocks.add({ call, label, reason });
+    // With nobody to end a pause, a short outage would stop the run for good.
+    const { number } = blocks.add({ call, label, reason }, isAttended || verdict.outcome === "block");
     const who = profile.kind === "child" ? ` for agent ${profile.name}` : "";
     const remedy = family.dialogs.available() ? ` To allow it once: /auto-mode approve ${number}` : "";
-    family.warn(`Auto mode blocked ${label}${who}. ${reason}${remedy}${blocks.isPaused() ? `\n${PAUSED}` : ""}`);
+    family.warn(`Auto mode blocked ${label}${who}. ${reason}${remedy}${blocks.isPaused() ? `\n${pause}` : ""}`);
     return refuse(
       `Auto mode blocked this call. ${reason} ${verdict.outcome === "block" ? AFTER_BLOCK : AFTER_FAILURE}`,
     );

@@ -15,7 +15,8 @@ export interface Block {
 export interface Blocks {
   /** Those that can still be approved, oldest first. */
   list(): readonly Block[];
-  add(block: Omit<Block, "number">): Block;
+  /** `counts`: towards the pause. */
+  add(block: Omit<Block, "number">, counts: boolean): Block;
   isPaused(): boolean;
   /** Ends the run of blocks, and so the pause. */
   resume(): void;
@@ -30,10 +31,10 @@ export function createBlocks(): Blocks {
   const approved = new Set<string>();
   return {
     list: () => kept,
-    add(facts) {
+    add(facts, counts) {
       const block = { ...facts, number: ++count };
       kept = [...kept, block].slice(-MAX_KEPT);
-      inARow++;
+      if (counts) inARow++;
       return block;
     },
     isPaused: () => inARow >= BLOCKS_BEFORE_PAUSE,

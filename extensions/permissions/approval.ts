@@ -19,6 +19,8 @@ export type Approver = (request: ApprovalRequest) => Promise<Authorization | und
 export interface ApprovalSeams {
   /** Why a person must approve this call, whatever the rules and the mode allow. */
   insists?(call: ToolCall): string | undefined;
+  /** Whether the sandbox will hold this call to the Read and Edit deny rules. */
+  confines?(call: ToolCall): Promise<boolean>;
   /** The sandbox and the classifier. Never asked about a call that a rule, a hook or plan mode holds back. */
   readonly automatic?: readonly Automatic[];
   /** `PermissionRequest` hooks. */

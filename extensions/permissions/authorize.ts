@@ -24,13 +24,13 @@ export function createAuthorizer(
   core: Core,
   parts: AuthorizerParts,
 ): (call: ToolCall, options?: AuthorizeOptions) => Promise<Authorization> {
-  const { gate, policy } = parts;
+  const { gate } = parts;
   const agent = core.profile.kind === "child" ? core.profile.name : undefined;
 
   async function seekApproval(request: ApprovalRequest, redecide: () => Decision): Promise<Authorization> {
     const { call, decision } = request;
     const causes = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask").map(({ cause }) => cause);
-    const hooksMayAnswer = !policy().broken && !causes.includes("gate-config") && !parts.insists?.(call);
+    const hooksMayAnswer = !parts.policy().broken && !causes.includes("gate-config") && !parts.insists?.(call);
     const escalate = (why?: string): Promise<Authorization> => {
       const explained = why ? { ...request, decision: { ...decision, reason: why } } : request;
       return askOthers(explained, redecide, hooksMayAnswer ? parts.beforePrompt : undefined);
@@ -38,7 +38,13 @@ export function createAuthorizer(
     if (!causes.every((cause) => OPEN_QUESTIONS.includes(cause))) return escalate();
     const isProtected = causes.includes("protected-path");
     for (const automatic of parts.automatic ?? []) {
-      const answer = await automatic({ call, mode: policy().mode, reason: decision.reason, isProtected, escalate });
+      const answer = await automatic({
+        call,
+        mode: parts.policy().mode,
+        reason: decision.reason,
+        isProtected,
+        escalate,
+      });
       if (answer) return answer;
     }
     return escalate();
@@ -61,6 +67,8 @@ export function createAuthorizer(
   return async (call, { opinion, amended } = {}) => {
     const reason = parts.insists?.(call);
     const request = { ...call, opinion: reason ? ({ verdict: "ask", reason } as const) : opinion };
+    const confined = await parts.confines?.(call);
+    const policy = (): Policy => ({ ...parts.policy(), confined });
     const redecide = (): Decision => decide(request, policy());
     const decision = redecide();
     if (decision.verdict === "allow" || (decision.verdict === "ask" && amended)) return ALLOW;

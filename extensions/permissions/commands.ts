@@ -2,11 +2,10 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { PERMISSION_MODES } from "#core/host";
-import { followLinks, isInside } from "#core/paths";
+import { followLinks, isFolder, isInside } from "#core/paths";
 import { showReport, tell } from "#ui/report";
 import { addRule, type Entry, listEntries, removeEntry, report } from "./entries.ts";
 import type { Gate } from "./gate.ts";
-import { isDirectory } from "./load.ts";
 import type { Verdict } from "./policy/rules.ts";
 import { type SaveScope, saveEntries, shortPath } from "./saved.ts";
 import type { ProjectTrust } from "./trust.ts";
@@ -107,10 +106,10 @@ function permissionActions(core: Core, gate: Gate, trust: ProjectTrust): Map<str
 }
 
 async function addDirectory({ family, session }: Core, gate: Gate, args: string): Promise<string> {
-  const given = isDirectory(session.resolve(args)) ? args : args.replace(/\s+save$/, "");
+  const given = isFolder(session.resolve(args)) ? args : args.replace(/\s+save$/, "");
   if (!given) throw new Error("Usage: /add-dir <path> [save]");
   const path = session.resolve(given.replace(/^(["'])(.*)\1$/, "$2"));
-  if (!isDirectory(path)) throw new Error(`${path} is not a directory.`);
+  if (!isFolder(path)) throw new Error(`${path} is not a directory.`);
   if (given !== args) {
     const file = await saveEntries(family, "local", "additionalDirectories", [path]);
     return `${path} is a working directory, saved in ${shortPath(family, file)}.`;

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { valueAt } from "#core/config/json-file";
@@ -8,7 +7,7 @@ import { openSettings, type Settings } from "#core/config/settings";
 import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
 import { isObject } from "#core/json";
-import { expandHome } from "#core/paths";
+import { expandHome, isFolder } from "#core/paths";
 import { type Project, projectAt } from "#core/project";
 import { startingMode } from "./modes.ts";
 import { parseRules, type Rule, splitRuleList, type Verdict } from "./policy/rules.ts";
@@ -136,7 +135,7 @@ function repeatedKeys({ file, text }: Layer): Finding[] {
 function readDirectories(host: Host, project: Project, settings: Settings, findings: Finding[]): Directory[] {
   const absolute = (path: string, base: string): string => resolve(base, expandHome(path, host.paths.home));
   const flagged = (host.options.addDirs ?? []).map((path) => ({ path: absolute(path, host.cwd), source: "--add-dir" }));
-  for (const { path } of flagged.filter(({ path }) => !isDirectory(path))) {
+  for (const { path } of flagged.filter(({ path }) => !isFolder(path))) {
     findings.push(warning(`--add-dir: ${path} is not a directory.`, "Check the path."));
   }
   const configured = settings.all(ADDITIONAL_DIRECTORIES).flatMap(({ value, layer }) => {
@@ -144,14 +143,6 @@ function readDirectories(host: Host, project: Project, settings: Settings, findi
     return [value].flat().flatMap((path) => (path.trim() ? { path: absolute(path, base), source: layer.file } : []));
   });
   return [...flagged, ...configured];
-}
-
-export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false; // Missing or out of reach: no use as a working directory either way.
-  }
 }
 
 function warning(message: string, fix: string): Finding {

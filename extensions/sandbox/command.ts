@@ -7,12 +7,9 @@ import { sandboxAvailability } from "./availability.ts";
 import type { SandboxRuntime } from "./runtime.ts";
 import { switchSandbox } from "./switch.ts";
 
-const USAGE = "/sandbox on and /sandbox off switch it for this project.";
-const ASKING = {
-  never: "Sandboxed commands ask as usual.",
-  "by-default": "Sandboxed commands run without asking. In auto mode the classifier still judges them.",
-  always: "Sandboxed commands run without asking.",
-};
+const USAGE = "For this project: /sandbox on|off, /sandbox auto-allow on|off";
+const AUTO_ALLOWED = "Sandboxed commands run without asking. In auto mode the classifier still judges them.";
+const NOT_AUTO_ALLOWED = "Commands still need approval. To run sandboxed ones unasked: /sandbox auto-allow on";
 
 export async function runCommand(
   family: Family,
@@ -22,9 +19,10 @@ export async function runCommand(
 ): Promise<void> {
   const word = args.trim();
   if (word === "" || word === "status") return showReport(ctx, "Sandbox", await describe(family, runtime));
-  if (word !== "on" && word !== "off") return tell(ctx, `There is no "${word}". ${USAGE}`, "error");
+  const [, autoAllow, value] = /^(auto-allow\s+)?(on|off)$/.exec(word) ?? [];
+  if (!value) return tell(ctx, `There is no "/sandbox ${word}". ${USAGE}`, "error");
   try {
-    await switchSandbox(family, word === "on", "local");
+    await switchSandbox(family, value === "on", "local", autoAllow ? "autoAllow" : "enabled");
     runtime.retry();
     tell(ctx, await headline(family, runtime));
   } catch (error) {
@@ -34,7 +32,8 @@ export async function runCommand(
 
 async function headline({ host }: Family, runtime: SandboxRuntime): Promise<string> {
   const state = await runtime.state();
-  if (state.kind === "running") return `The sandbox is on. ${ASKING[runtime.config().autoAllow]}`;
+  if (state.kind === "running")
+    return `The sandbox is on. ${runtime.config().autoAllow ? AUTO_ALLOWED : NOT_AUTO_ALLOWED}`;
   if (state.kind === "unavailable") return state.message;
   const found = await sandboxAvailability(host);
   return `The sandbox is off.${found.ok ? "" : ` It could not start, because ${found.problem}. ${found.fix}`}`;

@@ -8,7 +8,7 @@ import { preamble } from "./environment.ts";
 import { explain } from "./explain.ts";
 import type { Helper, Wrapping } from "./helper.ts";
 import { type Mounts, planMounts } from "./mounts.ts";
-import type { Rules } from "./protocol.ts";
+import { literally, type Rules } from "./protocol.ts";
 import { watchCommonDir } from "./repository.ts";
 import type { SandboxRuntime } from "./runtime.ts";
 import { MAX_ENTRIES } from "./scan.ts";
@@ -25,18 +25,19 @@ export async function confineLaunch(family: Family, runtime: SandboxRuntime, req
   const { launch, bounds, helper, label, connect } = request;
   const config = runtime.config();
   await mkdir(family.scratchFolder(), { recursive: true, mode: 0o700 });
-  const mounts = await planMounts(family, bounds, config, helper.temp);
+  const mounts = await planMounts(family, bounds, config, { cwd: launch.cwd, temp: helper.temp });
   if (!mounts.complete) {
     runtime.warnOnce(
       `The sandbox looks at ${MAX_ENTRIES} files for those that deny rules cover, and there are more. Name the deepest by their full path.`,
     );
   }
   const command = [
-    ...preamble({ cwd: launch.cwd, temp: helper.temp, masks: mounts.masks, allowedDomains: config.allowedDomains }),
+    ...preamble({ cwd: launch.cwd, temp: helper.temp, mounts, allowedDomains: config.allowedDomains }),
     `exec ${[launch.file, ...launch.args].map(shellQuote).join(" ")}`,
   ].join("\n");
   const redirections = mounts.gitFolders.map(watchCommonDir);
-  const { script, blocked, release } = await helper.wrap({ label, command, rules: rulesFor(mounts, config), connect });
+  const order = { command, rules: rulesFor(mounts, config), reserved: mounts.reserved };
+  const { script, blocked, release } = await helper.wrap({ label, order, connect });
   return {
     // sh, unlike bash, reads no start-up file that the environment names.
     launch: { ...launch, file: "/bin/sh", args: ["-c", `exec ${script}`] },
@@ -58,8 +59,6 @@ export async function confineLaunch(family: Family, runtime: SandboxRuntime, req
 }
 
 function rulesFor({ writable, readOnly, hidden }: Mounts, config: SandboxConfig): Rules {
-  const literally = (paths: readonly string[]): Rules["filesystem"]["denyRead"] =>
-    paths.map((path) => ({ path, literal: true }));
   return {
     filesystem: { allowWrite: literally(writable), denyWrite: literally(readOnly), denyRead: literally(hidden) },
     network: {

@@ -26,8 +26,7 @@ export function explain({ code, output, blocked }: Outcome, mounts: Mounts, mayL
     (READ_ONLY.test(output) || refused) &&
       "It allows writes only in the working directories and $TMPDIR, and not to protected or denied paths such as .git/config and .claude.",
     refused && "It blocks Unix sockets.",
-    hidden.length > 0 &&
-      `A deny rule hides ${hidden.slice(0, MAX_NAMED).join(", ")}. Leave such files out, also from git add.`,
+    hidden.length > 0 && `A deny rule hides ${hidden.slice(0, MAX_NAMED).join(", ")}. Leave such files out.`,
     mounts.locksIndex &&
       /new index file/.test(output) &&
       "Nothing can be staged, because a deny rule hides a tracked folder.",

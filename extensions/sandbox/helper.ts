@@ -3,16 +3,14 @@ import { join } from "node:path";
 import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import type { Programs } from "./availability.ts";
-import type { FromHelper, Rules, ToHelper } from "./protocol.ts";
+import type { FromHelper, Order, ToHelper } from "./protocol.ts";
 
 const START_TIMEOUT_MS = 60_000;
 
 export interface Wrapping {
   /** For people. */
   readonly label: string;
-  /** The shell line to run inside. */
-  readonly command: string;
-  readonly rules: Rules;
+  readonly order: Order;
   /** Judges a connection to an unlisted host, and gives the reason if it is refused. */
   connect(url: string, commands: readonly string[], signal: AbortSignal): Promise<string | undefined>;
 }
@@ -84,7 +82,7 @@ export async function startHelper(host: Host, programs: Programs): Promise<Helpe
     const state = { blocked: new Set<string>(), answers: new Map(), ended: new AbortController() };
     const entry: Running = { ...wrapping, ...state, script: Promise.withResolvers() };
     running.set(id, entry);
-    send({ type: "wrap", id, command: wrapping.command, rules: wrapping.rules });
+    send({ type: "wrap", id, order: wrapping.order });
     const script = await entry.script.promise.catch((error) => {
       running.delete(id);
       throw error;
@@ -92,7 +90,7 @@ export async function startHelper(host: Host, programs: Programs): Promise<Helpe
     const release = (): void => {
       running.delete(id);
       entry.ended.abort();
-      send({ type: "release" });
+      send({ type: "release", id });
     };
     return { script, blocked: entry.blocked, release };
   }

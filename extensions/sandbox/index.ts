@@ -30,6 +30,8 @@ export interface Sandbox {
   readonly guard: Guard;
   /** Leaving the sandbox always needs approval. */
   insists(call: ToolCall): string | undefined;
+  /** Whether a call is certain to run in the sandbox. */
+  confines(call: ToolCall): Promise<boolean>;
   /** Allows a command that is certain to be confined. */
   readonly automatic: Automatic;
   /** For this session, and for every project from now on. */
@@ -46,6 +48,10 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, permissions:
   /** Only a call of our own tools is confined: something else can be judged under bash's name. */
   const commandOf = ({ name, tool, accesses: [access] }: ToolCall): { command: string; cwd: string } | undefined =>
     tool && CONFINED_TOOLS.includes(name) && access?.kind === "command" && runtime.isEnabled() ? access : undefined;
+  async function confines(call: ToolCall): Promise<boolean> {
+    const access = commandOf(call);
+    return access !== undefined && !staysOutside(call.input, access.cwd) && (await runtime.state()).kind === "running";
+  }
   const { context, refresh } = installPresence(core, runtime);
 
   const connect: Wrapping["connect"] = async (url, commands, signal) => {
@@ -83,15 +89,15 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, permissions:
       const state = await runtime.state();
       return state.kind === "unavailable" && state.refuses ? refuse(`No command can run. ${state.message}`) : undefined;
     },
+    confines,
     insists: (call) =>
       commandOf(call) && leaves(call.input) ? "This command would run outside the sandbox." : undefined,
     async automatic({ call, mode, isProtected }) {
       const access = commandOf(call);
-      if (!access || isProtected || mode === "plan" || staysOutside(call.input, access.cwd)) return undefined;
-      const { autoAllow } = runtime.config();
-      if (autoAllow === "never" || (mode === "auto" && autoAllow !== "always")) return undefined;
+      // The sandbox does not protect the project's own files, which plan mode and the classifier do.
+      if (!access || isProtected || mode === "plan" || mode === "auto" || !runtime.config().autoAllow) return undefined;
       if (namesCredentials(parse(access.command, access.cwd))) return undefined;
-      return (await runtime.state()).kind === "running" ? { kind: "allow" } : undefined;
+      return (await confines(call)) ? { kind: "allow" } : undefined;
     },
   };
 }
@@ -130,7 +136,7 @@ function installPresence(
   if (profile.kind === "main") {
     pi.on("session_shutdown", runtime.stop);
     pi.registerCommand("sandbox", {
-      description: "Show the OS sandbox, or switch it: /sandbox on|off",
+      description: "Show the OS sandbox, or switch it: /sandbox [auto-allow] on|off",
       async handler(args, ctx) {
         const was = runtime.isEnabled();
         await (await import("./command.ts")).runCommand(family, runtime, ctx, args);

@@ -3,12 +3,13 @@ import { dirname, join } from "node:path";
 import type { Bounds } from "#core/approval";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
-import { followLinks, isInside } from "#core/paths";
+import { findProjectRoot, followLinks, isInside } from "#core/paths";
+import { isClaim } from "./placeholders.ts";
 import { gitFolderOf, steeringFiles } from "./repository.ts";
 import { scan, withDenyLists } from "./scan.ts";
 import type { SandboxConfig } from "./settings.ts";
 
-/** Linux can protect only what exists. While a command runs, an empty folder, which git ignores, stands in for these. */
+/** On Linux a placeholder keeps a command from creating these. */
 const RESERVED = [".claude", ".onecode", ".pi", ".mcp.json", ".vscode", ".idea"];
 /** These matter only in the home, should that be writable. */
 const RESERVED_IN_HOME = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig"];
@@ -18,8 +19,12 @@ export interface Mounts {
   readonly writable: readonly string[];
   readonly readOnly: readonly string[];
   readonly hidden: readonly string[];
+  /** Read-only, and given a placeholder if they are missing. */
+  readonly reserved: readonly string[];
   /** What stands in for hidden and missing paths. git can neither add nor remove it. */
   readonly masks: readonly string[];
+  /** The masks that git tracks in the repository where the command starts, relative to its root. */
+  readonly trackedMasks: readonly string[];
   readonly gitFolders: readonly string[];
   /** Protected paths that do not exist, and that nothing keeps a command from creating. */
   readonly unreserved: readonly string[];
@@ -29,7 +34,12 @@ export interface Mounts {
   readonly complete: boolean;
 }
 
-export async function planMounts(family: Family, given: Bounds, config: SandboxConfig, temp: string): Promise<Mounts> {
+export async function planMounts(
+  family: Family,
+  given: Bounds,
+  config: SandboxConfig,
+  { cwd, temp }: { cwd: string; temp: string },
+): Promise<Mounts> {
   const { host } = family;
   const { home, agent, claude } = host.paths;
   const directories = given.directories.filter((folder) => folder !== family.folder() && existsSync(folder));
@@ -67,15 +77,14 @@ export async function planMounts(family: Family, given: Bounds, config: SandboxC
   );
   const indexes = await indexesTracking(family, found.emptied);
   const isLinux = process.platform === "linux";
-  // Asked to protect a file in a missing folder, the library mounts an empty folder.
-  const placeholders = isLinux
-    ? reserved.map((path) => (isPresent(path) ? path : join(path, "reserved")))
-    : [...reserved, ...absent.filter((path) => !path.endsWith("/.git"))];
+  const unborn = isLinux ? [] : [...reserved, ...absent.filter((path) => !path.endsWith("/.git"))];
   const hidden = [...found.hidden, ...["auth.json", "models.json"].map((name) => join(agent, name)).filter(existsSync)];
   return {
     writable,
-    readOnly: [...new Set([...found.readOnly, ...steering, ...placeholders, ...files, ...foreign, ...indexes])],
+    readOnly: [...new Set([...found.readOnly, ...steering, ...unborn, ...files, ...foreign, ...indexes])],
     hidden: [...new Set(hidden)],
+    reserved: isLinux ? reserved : [],
+    trackedMasks: indexes.length > 0 ? [] : await trackedAmong(family, findProjectRoot(cwd), found.hidden),
     masks: isLinux ? [...found.hidden, ...[...files, ...folders].filter(isVacant)] : found.hidden,
     gitFolders,
     unreserved: absent,
@@ -84,12 +93,19 @@ export async function planMounts(family: Family, given: Bounds, config: SandboxC
   };
 }
 
-async function indexesTracking({ host }: Family, folders: readonly string[]): Promise<string[]> {
+/** The tracked files at or below these paths, relative to `cwd`. */
+async function trackedAmong({ host }: Family, cwd: string, paths: readonly string[]): Promise<string[]> {
+  const inside = paths.filter((path) => isInside(path, cwd));
+  if (inside.length === 0) return [];
+  const { stdout } = await git(host, ["--literal-pathspecs", "ls-files", "-z", "--", ...inside], { cwd });
+  return stdout.split("\0").filter(Boolean);
+}
+
+async function indexesTracking(family: Family, folders: readonly string[]): Promise<string[]> {
   const indexes = folders.map(async (folder) => {
     const cwd = dirname(folder);
-    const tracked = await git(host, ["--literal-pathspecs", "ls-files", "--", folder], { cwd });
-    if (!tracked.stdout) return [];
-    const index = await git(host, ["rev-parse", "--path-format=absolute", "--git-path", "index"], { cwd });
+    if ((await trackedAmong(family, cwd, [folder])).length === 0) return [];
+    const index = await git(family.host, ["rev-parse", "--path-format=absolute", "--git-path", "index"], { cwd });
     return index.ok ? [index.stdout.trim()] : [];
   });
   return (await Promise.all(indexes)).flat();
@@ -99,7 +115,7 @@ async function indexesTracking({ host }: Family, folders: readonly string[]): Pr
 function isVacant(path: string): boolean {
   try {
     const stats = lstatSync(path);
-    return stats.isDirectory() ? readdirSync(path).length === 0 : stats.size === 0;
+    return stats.isDirectory() ? readdirSync(path).every(isClaim) : stats.size === 0;
   } catch {
     return !isPresent(path); // Missing, or closed to us.
   }

@@ -3,10 +3,22 @@ import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 
 export type Rules = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
 
+export function literally(paths: readonly string[]): Rules["filesystem"]["denyRead"] {
+  return paths.map((path) => ({ path, literal: true }));
+}
+
+export interface Order {
+  /** The shell line to run inside. */
+  readonly command: string;
+  readonly rules: Rules;
+  /** Read-only too, with a folder standing in for each that is missing. */
+  readonly reserved: readonly string[];
+}
+
 export type ToHelper =
-  | { readonly type: "wrap"; readonly id: string; readonly command: string; readonly rules: Rules }
+  | { readonly type: "wrap"; readonly id: string; readonly order: Order }
   /** A command that was wrapped has ended. */
-  | { readonly type: "release" }
+  | { readonly type: "release"; readonly id: string }
   | { readonly type: "answer"; readonly id: number; readonly refusal?: string };
 
 export type FromHelper =

@@ -3,12 +3,13 @@
  * that nothing would end. Here all of that is one process group, which ends with onecode, and which outlives even a
  * `kill -9` long enough to remove its mount points and its temporary folder.
  */
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { errorMessage } from "#core/errors";
-import type { FromHelper, Rules, ToHelper } from "./protocol.ts";
+import { createPlaceholders } from "./placeholders.ts";
+import { type FromHelper, literally, type Order, type Rules, type ToHelper } from "./protocol.ts";
 
 const CLOSED: Rules = {
   filesystem: { allowWrite: [], denyWrite: [], denyRead: [] },
@@ -72,21 +73,36 @@ async function serve(): Promise<void> {
   });
   reportViolations();
 
-  async function wrap(id: string, command: string, rules: Rules): Promise<void> {
+  const placeholders = createPlaceholders();
+  const releases = new Map<string, () => void>();
+
+  async function wrap(id: string, { command, rules: { filesystem, network }, reserved }: Order): Promise<void> {
+    const letGo = placeholders.hold(reserved);
+    // Where the parent is missing too: asked to protect a file in a missing folder, the library mounts an empty folder.
+    const held = literally(reserved.map((path) => (existsSync(path) ? path : join(path, "reserved"))));
+    const rules = { network, filesystem: { ...filesystem, denyWrite: [...filesystem.denyWrite, ...held] } };
     try {
-      SandboxManager.updateConfig({ ...fixed, ...CLOSED, network: rules.network });
+      SandboxManager.updateConfig({ ...fixed, ...CLOSED, network });
       const names = { commandId: id, commandText: id };
       const script = await SandboxManager.wrapWithSandbox(command, "/bin/bash", rules, undefined, names);
+      releases.set(id, letGo);
       send({ type: "wrapped", id, script });
     } catch (error) {
+      letGo();
       send({ type: "failed", id, problem: errorMessage(error) });
     }
   }
+  function release(id: string): void {
+    SandboxManager.cleanupAfterCommand();
+    releases.get(id)?.();
+    releases.delete(id);
+  }
+  process.on("exit", placeholders.releaseAll);
   // One at a time: a change of configuration makes the library start a wrap over.
   let queue = Promise.resolve();
   process.on("message", (message: ToHelper) => {
-    if (message.type === "wrap") queue = queue.then(() => wrap(message.id, message.command, message.rules));
-    else if (message.type === "release") SandboxManager.cleanupAfterCommand();
+    if (message.type === "wrap") queue = queue.then(() => wrap(message.id, message.order));
+    else if (message.type === "release") release(message.id);
     else answers.get(message.id)?.(message.refusal);
   });
   send({ type: "ready", temp });

@@ -1,17 +1,21 @@
 import { resolve } from "node:path";
-import { Type } from "typebox";
+import { type TBoolean, Type } from "typebox";
 import { isInProject, type Layer } from "#core/config/layers";
-import type { Setting, Settings } from "#core/config/settings";
+import type { Setting, Settings, Sourced } from "#core/config/settings";
 import type { CheckContext, Finding } from "#core/finding";
+import { isObject } from "#core/json";
 import { expandHome } from "#core/paths";
 
+type Flag = Setting<TBoolean> & { readonly fallback: boolean };
+
 /** Every key is read from every file. `readConfig` takes from a project only what tightens. */
-function flag(key: string, fallback: boolean, description: string) {
+function flag(key: string, fallback: boolean, description: string): Flag {
   return {
     key: `sandbox.${key}`,
     reach: "any",
     schema: Type.Boolean({ description, default: fallback }),
-  } satisfies Setting;
+    fallback,
+  };
 }
 
 function list(key: string, description: string) {
@@ -22,8 +26,8 @@ function list(key: string, description: string) {
 export const ENABLED = flag("enabled", false, "Run the model's commands in the OS sandbox.");
 export const AUTO_ALLOW = flag(
   "autoAllowBashIfSandboxed",
-  true,
-  "Run sandboxed commands without asking. In auto mode it skips the classifier only if you set it yourself.",
+  false,
+  "Run sandboxed commands without asking. In auto mode the classifier judges them regardless.",
 );
 export const ALLOW_UNSANDBOXED = flag(
   "allowUnsandboxedCommands",
@@ -47,12 +51,15 @@ export const LOCAL_BINDING = flag(
   "On macOS, let sandboxed commands listen on localhost.",
 );
 
+const KEYS = [
+  ...[ENABLED, AUTO_ALLOW, ALLOW_UNSANDBOXED, FAIL_IF_UNAVAILABLE, LOCAL_BINDING],
+  ...[EXCLUDED, ALLOW_WRITE, DENY_WRITE, DENY_READ, ALLOWED_DOMAINS, DENIED_DOMAINS],
+].map(({ key }) => key);
 const DOMAIN = /^(?:(?:\*\.)?[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
 
 export interface SandboxConfig {
   readonly enabled: boolean;
-  /** `by-default` gives way to auto mode's classifier. */
-  readonly autoAllow: "never" | "by-default" | "always";
+  readonly autoAllow: boolean;
   readonly allowUnsandboxed: boolean;
   readonly failIfUnavailable: boolean;
   readonly excluded: readonly string[];
@@ -68,12 +75,26 @@ export interface SandboxConfig {
 }
 
 export function isEnabled(settings: Settings): boolean {
-  const values = settings.all(ENABLED);
-  return values.some(({ value, layer }) => value && isInProject(layer.source)) || ownFlag(settings, ENABLED) === true;
+  return settle(flagValues(settings, ENABLED, true), ENABLED, true);
 }
 
-function ownFlag(settings: Settings, setting: typeof ENABLED): boolean | undefined {
-  return settings.all(setting).find(({ layer }) => !isInProject(layer.source))?.value;
+/** What each file says, the one that wins first. A value that is not a boolean counts as the tight one. */
+export function flagValues(settings: Settings, setting: Flag, tight: boolean): Sourced<boolean>[] {
+  return settings
+    .all({ ...setting, schema: Type.Unknown() })
+    .map(({ value, layer }) => ({ value: typeof value === "boolean" ? value : tight, layer }));
+}
+
+function settle(values: readonly Sourced<boolean>[], { fallback }: Flag, tight: boolean): boolean {
+  if (values.some(({ value, layer }) => value === tight && isInProject(layer.source))) return tight;
+  return values.find(({ layer }) => !isInProject(layer.source))?.value ?? fallback;
+}
+
+/** Claude Code has more keys, and some of them restrict. */
+function unknownKeys(value: unknown, key: string): string[] {
+  if (KEYS.includes(key) || value === undefined) return [];
+  if (!isObject(value) || !KEYS.some((known) => known.startsWith(`${key}.`))) return [key];
+  return Object.entries(value).flatMap(([name, inner]) => unknownKeys(inner, `${key}.${name}`));
 }
 
 export function readConfig({ host, project, settings }: CheckContext): SandboxConfig {
@@ -81,19 +102,32 @@ export function readConfig({ host, project, settings }: CheckContext): SandboxCo
   const warn = (message: string, fix: string): void =>
     void findings.push({ level: "warning", area: "sandbox", message, fix });
   const ignore = ({ key }: Setting, { file }: Layer): void =>
-    warn(`${key} in ${file} is ignored: a project can only tighten the sandbox.`, "Move it to your own settings.");
+    warn(
+      `${key} in ${file} is ignored: a project can only tighten the sandbox.`,
+      key === AUTO_ALLOW.key ? "To choose it yourself: /sandbox auto-allow on" : "Move it to your own settings.",
+    );
 
-  function choice(setting: typeof ENABLED, tight: boolean): boolean | undefined {
-    const own = ownFlag(settings, setting);
-    const projects = settings.all(setting).filter(({ layer }) => isInProject(layer.source));
-    if (projects.some(({ value }) => value === tight)) return tight;
-    if (own === tight) for (const { layer } of projects) ignore(setting, layer);
-    return own;
+  function choice(setting: Flag, tight: boolean): boolean {
+    for (const { value, layer } of settings.all({ ...setting, schema: Type.Unknown() })) {
+      if (typeof value === "boolean") continue;
+      warn(`${setting.key} in ${layer.file} is not a boolean, so it counts as ${tight}.`, "Write true or false.");
+    }
+    const values = flagValues(settings, setting, tight);
+    const result = settle(values, setting, tight);
+    for (const { value, layer } of values) {
+      if (result === tight && value !== tight && isInProject(layer.source)) ignore(setting, layer);
+    }
+    return result;
   }
   function entries(setting: typeof EXCLUDED, tightens: boolean): { entry: string; layer: Layer }[] {
-    return settings.all(setting).flatMap(({ value, layer }) => {
-      const given = [value].flat().filter((entry) => entry.trim());
-      if (tightens || !isInProject(layer.source)) return given.map((entry) => ({ entry: entry.trim(), layer }));
+    return settings.all({ ...setting, schema: Type.Unknown() }).flatMap(({ value, layer }) => {
+      const all: unknown[] = [value].flat();
+      const texts = all.filter((entry) => typeof entry === "string");
+      if (texts.length < all.length) {
+        warn(`${setting.key} in ${layer.file} has an entry that is not a string.`, "The others apply. Correct it.");
+      }
+      const given = texts.map((entry) => entry.trim()).filter(Boolean);
+      if (tightens || !isInProject(layer.source)) return given.map((entry) => ({ entry, layer }));
       if (given.length > 0) ignore(setting, layer);
       return [];
     });
@@ -115,22 +149,23 @@ export function readConfig({ host, project, settings }: CheckContext): SandboxCo
       return [];
     });
 
-  const enabled = choice(ENABLED, true) ?? false;
-  // A project that switches the sandbox on must not thereby switch the prompts off.
-  const byDefault = ownFlag(settings, ENABLED) ? "by-default" : "never";
-  const autoAllow = choice(AUTO_ALLOW, false);
+  for (const layer of settings.layers()) {
+    for (const key of unknownKeys(layer.values.sandbox, "sandbox")) {
+      warn(`${key} in ${layer.file} has no effect: onecode's sandbox lacks it.`, "/sandbox shows what is in force.");
+    }
+  }
   return {
-    enabled,
-    autoAllow: autoAllow === undefined ? byDefault : autoAllow ? "always" : "never",
-    allowUnsandboxed: choice(ALLOW_UNSANDBOXED, false) ?? true,
-    failIfUnavailable: choice(FAIL_IF_UNAVAILABLE, true) ?? false,
+    enabled: choice(ENABLED, true),
+    autoAllow: choice(AUTO_ALLOW, false),
+    allowUnsandboxed: choice(ALLOW_UNSANDBOXED, false),
+    failIfUnavailable: choice(FAIL_IF_UNAVAILABLE, true),
     excluded: entries(EXCLUDED, false).map(({ entry }) => entry),
     allowWrite: paths(ALLOW_WRITE, false),
     denyWrite: paths(DENY_WRITE, true),
     denyRead: paths(DENY_READ, true),
     allowedDomains: domains(ALLOWED_DOMAINS, false),
     deniedDomains: domains(DENIED_DOMAINS, true),
-    allowLocalBinding: choice(LOCAL_BINDING, false) ?? false,
+    allowLocalBinding: choice(LOCAL_BINDING, false),
     findings,
   };
 }

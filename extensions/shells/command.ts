@@ -5,8 +5,8 @@ import { errorCode } from "#core/errors";
 import type { JobResult, JobRun } from "#core/job";
 import type { JsonObject } from "#core/json";
 import { MAX_LOG_BYTES } from "#core/log";
+import { isFolder } from "#core/paths";
 import type { Confine, Confined, Started } from "#core/process";
-import { isDirectory } from "./directory.ts";
 import { DIRECTORY_FD, describeLaunch } from "./launch.ts";
 
 /** How long the pipes may stay open after the shell has exited. Only a child that is being ended still holds them. */
@@ -39,7 +39,7 @@ export type RunCommand = (command: Command, job: JobRun) => Promise<CommandExit>
 export function createCommandRunner(core: Core, confine: Confine | undefined): RunCommand {
   return async ({ input, cwd, onOutput, ...command }, job) => {
     const signal = command.signal ?? job.signal;
-    if (!isDirectory(cwd)) throw new Error(`the working directory ${cwd} no longer exists`);
+    if (!isFolder(cwd)) throw new Error(`the working directory ${cwd} no longer exists`);
     if (input.command.includes("\0")) throw new Error("a command cannot contain a NUL character");
     const { launch, reportsDirectory } = describeLaunch(core, input.command, { cwd, background: job.inBackground() });
     const confined: Confined = (await confine?.(launch, input)) ?? { launch };

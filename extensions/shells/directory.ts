@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
 import type { Core } from "#core/core";
-import { followLinks, isInside } from "#core/paths";
+import { followLinks, isFolder, isInside } from "#core/paths";
 
 /** The shell's current directory: the session's, until a command changes it. */
 export interface Directory {
@@ -13,7 +12,7 @@ export function createDirectory({ session, family }: Core): Directory {
   let entered: { readonly base: string; readonly path: string } | undefined;
 
   function current(): string {
-    if (entered && (entered.base !== session.cwd() || !isDirectory(entered.path))) entered = undefined;
+    if (entered && (entered.base !== session.cwd() || !isFolder(entered.path))) entered = undefined;
     return entered?.path ?? session.cwd();
   }
 
@@ -35,12 +34,4 @@ export function createDirectory({ session, family }: Core): Directory {
       return `The shell is now in ${current()}`;
     },
   };
-}
-
-export function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false; // Gone, or out of reach: no command can start there.
-  }
 }

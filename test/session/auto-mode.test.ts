@@ -92,7 +92,7 @@ test("rules come first, routine is free, and the rest is judged on the user's wo
   }
 });
 
-test("an error, a timeout and an unreadable reply block; the gate's own files never reach the classifier", async () => {
+test("an error, a timeout and an unreadable reply block, but only verdicts stop -p; the gate's own files never reach the classifier", async () => {
   const { t, classifier, results } = await inAuto(
     {
       settings: { autoMode: { timeout: 2 }, permissions: { allow: ["Bash(tee *)", "Edit(.claude/**)"] } },
@@ -101,12 +101,12 @@ test("an error, a timeout and an unreadable reply block; the gate's own files ne
           call("write", { path: ".claude/settings.local.json", content: "{}" }),
           bash("echo {} | tee ~/.onecode/settings.json"),
           bash(`node -e 'fs.writeFileSync(".mcp.json", "{}")'`),
-          ...Array(4).fill(bash("make")),
+          ...Array(8).fill(bash("make")),
         ),
         say("Done."),
       ],
     },
-    [fail(400), hold(), say("Looks fine, so PASS")],
+    [fail(400), hold(), say("Looks fine, so PASS"), PASS, ...review("soft"), ...review("soft"), ...review("hard")],
   );
   await t.print("Go");
   expect(results()).toEqual([
@@ -114,9 +114,11 @@ test("an error, a timeout and an unreadable reply block; the gate's own files ne
     expect.stringMatching(/classifier was unavailable.*scripted 400/),
     expect.stringMatching(/classifier was unavailable.*within 2 s/),
     expect.stringMatching(/classifier was unavailable.*could not be read/),
-    expect.stringMatching(/nobody can be asked.*paused/),
+    "made",
+    ...Array(3).fill(expect.stringContaining("It deploys")),
+    expect.stringMatching(/nobody can be asked.*has stopped/),
   ]);
-  expect([classifier.requests.length, t.exists(".claude"), t.exists(".mcp.json")]).toEqual([3, false, false]);
+  expect([classifier.requests.length, t.exists(".claude"), t.exists(".mcp.json")]).toEqual([10, false, false]);
 });
 
 test("the user approves exactly the blocked call, once; blocks in a row pause, and approving resumes", async () => {

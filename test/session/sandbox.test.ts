@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { call, calls, say, setup, UNGATED, until } from "../support/index.ts";
 
@@ -14,7 +15,7 @@ type Workspace = Awaited<ReturnType<typeof setup>>;
 const bash = (command: string, more = {}) => call("bash", { command, ...more });
 const results = (t: Workspace) => t.model.last.results.map(({ text }) => text.trim());
 const has = (text: string | RegExp) => expect.stringMatching(text);
-const on = (more = {}) => ({ sandbox: { enabled: true, ...more } });
+const on = (more = {}) => ({ sandbox: { enabled: true, autoAllowBashIfSandboxed: true, ...more } });
 const LEAVE = { dangerouslyDisableSandbox: true };
 /** The gate cannot see into a script, so only the sandbox can stop these. */
 const SCRIPTS = {
@@ -88,6 +89,56 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
     expect(readdirSync(t.path("../tmp")).filter((name) => name.startsWith("onecode-"))).toEqual([]);
   });
 
+  test("git passes over tracked files that are hidden, and sees their changes again outside", async () => {
+    const t = await setup({
+      git: true,
+      files: {
+        ".env": "TOKEN=old",
+        "it's secret/key": "TOKEN=key",
+        "sub/a": "a\n",
+        "../bin/other-repository":
+          "#!/bin/sh\ncd $TMPDIR; git init -q r; cd r; touch .env; git add -f .env; git status -s; echo x > .env; git status -s\n",
+      },
+      settings: { ...on(), permissions: { deny: ["Read(.env)", "Read(it's secret/**)"] } },
+      script: [
+        bash(
+          "cd sub && echo b >> a && touch ../new && git status -s && git diff --name-only && git diff HEAD >/dev/null",
+        ),
+        bash(
+          "git stash -qu && git stash pop -q >/dev/null && git add -A && git commit -qm One && echo c >> a && git commit -qam Two",
+        ),
+        bash("other-repository"),
+        say("."),
+      ],
+    });
+    t.write({ ".env": "TOKEN=edited" });
+    await t.print("Go");
+    expect(results(t)).toEqual([has("^M a\n\\?\\? ../new\nsub/a\n\n"), "(no output)", has("^A  .env\nAM .env")]);
+    expect(t.git("log", "-2", "--name-only", "--format=%s")).toBe("Two\n\nsub/a\nOne\n\nnew\nsub/a");
+    expect([t.git("status", "--short"), t.read(".env")]).toEqual(["M .env", "TOKEN=edited"]);
+  });
+
+  test("a placeholder lasts until the last onecode that needs it is done, and one from a crash is cleared", async () => {
+    const wait = '#!/bin/sh\ntouch "$1.started"; until [ -e "$1.go" ]; do sleep 0.05; done\n';
+    const t = await setup({
+      files: { ...SCRIPTS, "../bin/await": wait, "../list": ".claude/settings.local.json" },
+      settings: on(),
+    });
+    mkdirSync(t.path(`.pi/.onecode-sandbox-${hostname()}-${spawnSync("true").pid}`), { recursive: true });
+    t.model.route("FIRST", [bash("await a"), say(".")]);
+    const model = t.model.route("SECOND", [bash("await b; put ../list"), say(".")]);
+    const first = t.print("FIRST");
+    await until(() => t.exists("a.started"));
+    const second = t.print("SECOND");
+    await until(() => t.exists("b.started"));
+    t.write({ "a.go": "" });
+    await first;
+    t.write({ "b.go": "" });
+    expect((await second).stderr).toBe("");
+    expect(model.last.results).toMatchObject([{ text: has("Read-only file system") }]);
+    expect(readdirSync(t.project).filter((name) => name.startsWith("."))).toEqual([]);
+  });
+
   test("a tracked folder that is hidden is never staged as deleted", async () => {
     const many = Array.from({ length: 101 }, (_, index) => [`vendor/${index}`, "x"]);
     const t = await setup({
@@ -143,7 +194,6 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
     const t = await setup({
       files: GET,
       settings: on({
-        autoAllowBashIfSandboxed: true,
         network: { allowedDomains: [listed, denied], deniedDomains: [denied] },
       }),
       script: [
@@ -165,10 +215,11 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
       has(`${other}.*user denied`),
     ]);
 
-    const classifier = t.model.route("You stand between", [say("PASS")]);
+    const classifier = t.model.route("You stand between", [say("PASS"), say("PASS")]);
     t.model.script(bash(`get ${other}`), say("."));
     await t.print("Go", { args: ["--permission-mode", "auto"] });
-    expect([results(t), classifier.last.text]).toEqual([["other"], has(`"judge":"network".*${other}`)]);
+    const judged = has(new RegExp(`"judge":"bash".*"judge":"network".*${other}`, "s"));
+    expect([results(t), classifier.last.text]).toEqual([["other"], judged]);
   });
 
   test("/sandbox switches it, and after kill -9 no process or placeholder is left", async () => {
@@ -184,11 +235,16 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
     await rpc.prompt("Go");
     expect(t.model.last.raw).not.toMatch(/sandbox/i);
     await rpc.command("/sandbox on");
+    await rpc.command("/sandbox auto-allow on");
     await rpc.command("/sandbox");
     const turn = rpc.prompt("Go");
     (await rpc.dialog()).answer({ value: "Yes, once" });
     await turn;
-    expect(rpc.notifications()).toEqual([has("sandbox is on"), has(/sandbox is on.*Allowed hosts: none/s)]);
+    expect(rpc.notifications()).toEqual([
+      has("is on.*still need approval"),
+      has("without asking"),
+      has(/sandbox is on.*Allowed hosts: none/s),
+    ]);
     expect(JSON.stringify(t.model.last.body.tools)).toContain("dangerouslyDisableSandbox");
     await until(() => t.exists("started"));
     expect([t.exists("../approved"), t.exists("../background"), t.exists(".claude")]).toEqual([true, false, true]);

@@ -5,7 +5,7 @@ import type { Finding } from "#core/finding";
 import type { Host, SettingSource } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import type { SuppliedServers } from "#core/mcp-supply";
-import { followLinks } from "#core/paths";
+import { followLinks, isFolder } from "#core/paths";
 import type { Project } from "#core/project";
 
 export interface Source extends Partial<Pick<SuppliedServers, "prefix" | "root" | "variables">> {
@@ -53,7 +53,10 @@ export function projectSources(host: Host, { cwd, root }: Project): Source[] {
     ...readSource({ scope: "project", dialect: "pi", file: join(folder, ".onecode", "mcp.json") }).filter(
       () => !isOwnState(join(folder, ".onecode")),
     ),
-    ...readSource({ scope: "project", dialect: "claude", file: join(folder, ".mcp.json") }),
+    // A folder of that name is the placeholder of a running sandbox.
+    ...readSource({ scope: "project", dialect: "claude", file: join(folder, ".mcp.json") }).filter(
+      ({ file }) => !isFolder(file),
+    ),
   ]);
 }
 

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Bounds, Denial } from "#core/approval";
-import { createFiles, ruleBases } from "./files.ts";
+import { bindsInSandbox, createFiles, ruleBases } from "./files.ts";
 import { PROTECTED_NAMES } from "./places.ts";
 import type { Policy } from "./types.ts";
 
 const WILDCARD = /(?<!\\)[*?[{]/;
 
 export function boundsOf(policy: Policy): Bounds {
-  const rules = policy.rules.filter(({ verdict, tool }) => verdict === "deny" && /^(?:read|edit|write)$/.test(tool));
+  const rules = policy.rules.filter(bindsInSandbox);
   const files = createFiles({ ...policy, rules }, "bash");
   const denials = rules.flatMap(({ verdict, origin, target }) => {
     if (target.kind !== "path") return [];

@@ -1,4 +1,4 @@
-import { isInside } from "#core/paths";
+import { isFolder, isInside } from "#core/paths";
 import { isHarmlessAssignment, isOnPath } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
 import { exists } from "#core/shell/glob";
@@ -16,7 +16,6 @@ import {
 import { acceptsEdits, type Files, type Use } from "./files.ts";
 import { allow, ask, byRule, mightMatch, quote, strictest } from "./judgement.ts";
 import { dangerousRemoval, fileObjections, type Situated, situate } from "./operands.ts";
-import { isFolder } from "./places.ts";
 import { commandRule } from "./remedy.ts";
 import type { Rule } from "./rules.ts";
 import type { Judgement, Part, Policy } from "./types.ts";

@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
+import { isFolder } from "#core/paths";
 import { autoObjection } from "./auto.ts";
 import { allow, ask, byRule, planRefusal } from "./judgement.ts";
 import { compilePathPattern, type PathPattern, pathSpecifier } from "./path-pattern.ts";
-import { createPlaces, isFolder, type Place, type Places } from "./places.ts";
+import { createPlaces, type Place, type Places } from "./places.ts";
 import type { Rule, Verdict } from "./rules.ts";
 import type { Judgement, Policy } from "./types.ts";
 
@@ -14,6 +15,8 @@ export interface Files extends Places {
   /** The deny rules that bear on a use, then the ask rules. */
   restrictions(use: Use): readonly Rule[];
   restriction(use: Use, place: Place): Rule | undefined;
+  /** Whether the sandbox enforces a rule, so that a command which only might break it need not ask. */
+  isEnforced(rule: Rule): boolean;
   /** What holds whatever is allowed: deny and ask rules, plan mode and protected paths. */
   objections(use: Use, place: Place): Judgement[];
   /** Whether anything allows the use. `covered`: a rule allows the command, which is enough in a working directory. */
@@ -22,6 +25,10 @@ export interface Files extends Places {
 
 export function acceptsEdits({ mode }: Policy): boolean {
   return mode === "acceptEdits" || mode === "auto";
+}
+
+export function bindsInSandbox({ verdict, tool }: Rule): boolean {
+  return verdict === "deny" && /^(?:read|edit|write)$/.test(tool);
 }
 
 /** `tool` is the tool's key. `blanket` is a rule that allows the tool at any path. */
@@ -83,6 +90,7 @@ export function createFiles(policy: Policy, tool: string, blanket?: Rule): Files
     ...places,
     restrictions: (use) => restrictions[use],
     restriction,
+    isEnforced: (rule) => policy.confined === true && bindsInSandbox(rule),
     objections(use, place) {
       const rule = restriction(use, place);
       const found = rule ? [byRule(rule, places.show(place))] : [];

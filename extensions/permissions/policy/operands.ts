@@ -1,5 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
-import { expandHome } from "#core/paths";
+import { expandHome, isFolder } from "#core/paths";
 import { type Effects, effectsOf, isDevice } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
 import { exists, expandGlob } from "#core/shell/glob";
@@ -7,7 +7,7 @@ import { names } from "#core/shell/options";
 import { type Command, UNKNOWN, type Word } from "#core/shell/types";
 import type { Files, Use } from "./files.ts";
 import { ask, byRule, mightMatch, planRefusal, quote } from "./judgement.ts";
-import { isFolder, type Place } from "./places.ts";
+import type { Place } from "./places.ts";
 import { restrictedBelow } from "./recursion.ts";
 import type { Judgement, Policy } from "./types.ts";
 
@@ -84,7 +84,7 @@ export function fileObjections(situated: Situated, files: Files, policy: Policy)
 }
 
 function unknownFile(use: Use, word: Word, files: Files): Judgement | undefined {
-  const [rule] = files.restrictions(use);
+  const rule = files.restrictions(use).find((one) => !files.isEnforced(one));
   return rule && mightMatch(rule, `${quote(word.text)}, whose file is known only when the command runs`);
 }
 

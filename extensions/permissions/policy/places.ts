@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { displayPath, followLinks, isInside } from "#core/paths";
 import { exists } from "#core/shell/glob";
@@ -98,12 +97,4 @@ export function createPlaces(policy: Policy): Places {
       }
     },
   };
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-  } catch {
-    return false; // Below a file, or closed to us.
-  }
 }

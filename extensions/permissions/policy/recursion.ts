@@ -1,11 +1,12 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import ignore from "ignore";
+import { isFolder } from "#core/paths";
 import { hasOption, names, optionValues, readArguments } from "#core/shell/options";
 import type { Command } from "#core/shell/types";
 import type { Files, Use } from "./files.ts";
 import { byRule, mightMatch } from "./judgement.ts";
-import { isFolder, type Place } from "./places.ts";
+import type { Place } from "./places.ts";
 import type { Judgement, Policy } from "./types.ts";
 
 const MAX_ENTRIES = 2000;
@@ -44,7 +45,7 @@ export function restrictedBelow(
       const targets = root.targets.map((target) => join(target, path));
       const place = { written: join(root.written, path), real: join(root.real, path), targets };
       const rule = files.restriction(use, place);
-      if (!rule) continue;
+      if (!rule || files.isEnforced(rule)) continue;
       const subject = `this command, which reaches ${files.show(place)}`;
       if (!SEARCHES.test(command.program ?? "")) return mightMatch(rule, subject);
       // Whoever bypasses permissions wants no prompt, and the model can mend a search by itself.

@@ -22,6 +22,8 @@ export interface Policy {
   readonly workingSpace: readonly string[];
   /** Working space too, and the only file that plan mode may write. */
   readonly planFile?: string;
+  /** The command runs in the sandbox, which keeps it from denied files that it does not name. */
+  readonly confined?: boolean;
   /** What is wrong with a settings file that could not be read. It may hold deny rules, so every call asks. */
   readonly broken?: string;
 }

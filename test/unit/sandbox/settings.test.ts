@@ -30,14 +30,14 @@ test("even a trusted project cannot loosen the sandbox", () => {
   expect(config).toMatchObject({
     ...{
       enabled: true,
-      autoAllow: "never",
+      autoAllow: false,
       allowUnsandboxed: false,
       failIfUnavailable: true,
       allowLocalBinding: false,
     },
     ...{ excluded: [], allowWrite: [], allowedDomains: [] },
   });
-  expect(config.findings).toHaveLength(7);
+  expect(config.findings).toHaveLength(8);
 });
 
 test("a project can tighten it, and switching it on removes no prompt", async () => {
@@ -47,12 +47,24 @@ test("a project can tighten it, and switching it on removes no prompt", async ()
   );
   expect(config).toMatchObject({
     enabled: true,
-    autoAllow: "never",
+    autoAllow: false,
     denyRead: [path("b"), path("~/a")],
     deniedDomains: ["*"],
   });
   expect(config.findings).toMatchObject([{ message: expect.stringContaining("is not a host") }]);
   await expect(switchSandbox(family, false, "local")).rejects.toThrow(/stays on.*\.claude\/settings\.json/);
+});
+
+test("switching it on removes no prompt, and a mistake in the settings is named and loosens nothing", () => {
+  const { config } = open(
+    { enabled: "yes", allowUnsandboxedCommands: 1, filesystem: { denyRead: ["/a", 3], denyread: [] }, credentials: {} },
+    { autoAllowBashIfSandboxed: true },
+  );
+  expect(config).toMatchObject({ enabled: true, autoAllow: false, allowUnsandboxed: false, denyRead: ["/a"] });
+  expect(config.findings.map(({ message }) => message.split(" ")[0]?.replace("sandbox.", ""))).toEqual([
+    ...["filesystem.denyread", "credentials", "enabled", "autoAllowBashIfSandboxed"],
+    ...["allowUnsandboxedCommands", "filesystem.denyRead"],
+  ]);
 });
 
 test("a line is excluded only as a whole", () => {
