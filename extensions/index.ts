@@ -88,8 +88,11 @@ export function compose(host: Host): ExtensionFactory {
       preloadSkills: (names) => preloadSkills(family, skillCatalog, names),
     });
 
+    /** pi runs handlers in the order of installation. A feature reaches a later one through a function. */
     function installSession(pi: ExtensionAPI, profile: Profile): void {
       const core = createCore(pi, family, profile);
+
+      // The screen, the place of work, and what talks to the user.
       installStatus(core);
       const trust = installTrust(core, [...TRUST_SOURCES, (scope) => instructions.unapproved(scope)]);
       installPlugins(core, plugins);
@@ -112,6 +115,8 @@ export function compose(host: Host): ExtensionFactory {
       installDoctor(core, { checks: async () => (await import("./checks.ts")).CHECKS, plugins: plugins.enabled });
       const models = installModels(core);
       installTranscript(core);
+
+      // The gate, and the commands that it confines.
       const autoMode = installAutoMode(core, blocks, {
         userAnswers: askUser.userAnswers,
         directories: () => gate.directories().map(({ path }) => path),
@@ -130,6 +135,8 @@ export function compose(host: Host): ExtensionFactory {
         beforePrompt: (request) => hooks.permissionRequest(request),
       });
       installPlanMode(core, gate);
+
+      // Tools, and what the model is told about them and the project.
       const subagents: Subagents = installSubagents(core, agents, {
         modes: gate,
         attachHooks: (attached) => hooks.attach(attached),
@@ -149,6 +156,8 @@ export function compose(host: Host): ExtensionFactory {
       installNotebook(files.addChangeTool);
       const lsp = installLsp(core, { servers: languageServers, isHidden: permissions.isHidden });
       const instructions = installInstructions(core, { isHidden: permissions.isHidden, snapshots });
+
+      // Hooks, limits, workflows and commands, which build on all of the above.
       const typable = (): Listed[] => [...skills.commands(), ...mcp.prompts()];
       installMistyped(core, { listed: typable, has: (name) => name.startsWith("mcp__") || !!skillCatalog.find(name) });
       const hooks: Hooks = installHooks(core, {
@@ -186,6 +195,8 @@ export function compose(host: Host): ExtensionFactory {
       mcp.expandPrompts();
       installStatusCommands(core, gate, typable);
       const rewind = installRewind(core, checkpoints);
+
+      // Every call's way, in this order.
       const perform: Perform = installPipeline(core, {
         rewrite: hooks.preToolUse,
         guards: [toolSearch.guard, subagents.guard, worktree.guard, files.guard, shells.guard, sandbox.guard],
@@ -193,6 +204,7 @@ export function compose(host: Host): ExtensionFactory {
         before: [mcp.awaitServers, shells.pin, lsp.touch, hooks.started, rewind.before],
         after: [skills.watch, instructions.follow, hooks.postToolUse, rewind.after],
       });
+
       const offered = {
         agents: agents.catalog,
         skills: skills.commands,
