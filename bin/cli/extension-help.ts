@@ -29,10 +29,10 @@ export async function extensionHelp(host: Host, piArgs: readonly string[] = []):
     .getExtensions()
     .extensions.flatMap(({ flags }) => [...flags.values()])
     .map(({ name, type, description = "" }) => ({
-      usage: `--${name}${type === "string" ? " <value>" : ""}`,
+      usage: `--${plainLine(name)}${type === "string" ? " <value>" : ""}`,
       description,
     }));
   const width = Math.max(...rows.map(({ usage }) => usage.length));
-  const lines = rows.map(({ usage, description }) => `  ${plainLine(`${usage.padEnd(width)}  ${description}`)}\n`);
+  const lines = rows.map(({ usage, description }) => `  ${usage.padEnd(width)}  ${plainLine(description)}\n`);
   return rows.length > 0 ? `\nFlags of your pi extensions:\n${lines.join("")}` : "";
 }

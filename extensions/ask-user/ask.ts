@@ -21,6 +21,8 @@ export interface AskOptions {
   readonly signal?: AbortSignal;
   /** False for questions that are not part of the conversation: nothing is then written to the session. */
   readonly drafts?: boolean;
+  /** A menu of our own, where no model would read a note. */
+  readonly isMenu?: boolean;
 }
 
 /** Opens the questionnaire. Its questions must be safe to draw. */
@@ -30,7 +32,7 @@ export function createAsk(core: Core): Ask {
   const abilities: HostAbilities = { text: "unknown" };
   const { pi, family } = core;
 
-  return async (questions, { signal, drafts = true } = {}) => {
+  return async (questions, { signal, drafts = true, isMenu = false } = {}) => {
     const ctx = family.mainContext();
     if (!ctx) return { status: "unavailable" };
     let draft: Draft | undefined;
@@ -55,8 +57,9 @@ export function createAsk(core: Core): Ask {
           input = latest;
           draft?.update(latest);
         };
+        const keys = { ...customKeys(core), isBare: isMenu };
         announce();
-        return new Questionnaire(host, { ...preferences(core, draft), questions, onInput });
+        return new Questionnaire(host, { ...preferences(core, draft), keys, questions, onInput });
       },
       overRpc(ui, abort) {
         announce();
@@ -80,11 +83,10 @@ function handBack(ctx: ExtensionContext | undefined, result: Result): void {
   if (text) ctx?.ui.setEditorText([ctx.ui.getEditorText(), text].filter(Boolean).join("\n\n"));
 }
 
-function preferences(core: Core, draft: Draft | undefined): Omit<QuestionnaireOptions, "questions"> {
+function preferences(core: Core, draft: Draft | undefined): Omit<QuestionnaireOptions, "questions" | "keys"> {
   const { settings } = core.family;
   const templates = settings.get(answerTemplates) ?? [];
   return {
-    keys: customKeys(core),
     templates: templates.map(({ label, template }) => ({ label: plainLine(label), template: plainText(template) })),
     draft: draft?.stored && { input: draft.stored, ask: settings.get(draftsPromptOnRestore) !== false },
     externalEditor: core.pi.getSettings().externalEditor,

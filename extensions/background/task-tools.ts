@@ -33,7 +33,7 @@ export function taskOutputTool(core: Core): Tool<typeof outputParameters> {
 
   return {
     name: "task_output",
-    label: "Task output",
+    label: "TaskOutput",
     description: "Returns a background task's status and what it has printed since you last asked, or its result.",
     deferred: true,
     parameters: outputParameters,
@@ -55,7 +55,7 @@ export function taskOutputTool(core: Core): Tool<typeof outputParameters> {
 export function taskStopTool(core: Core): Tool<typeof stopParameters> {
   return {
     name: "task_stop",
-    label: "Stop task",
+    label: "TaskStop",
     description: "Stops a background command, monitor, timer, agent or workflow, and everything that it started.",
     deferred: true,
     parameters: stopParameters,

@@ -13,7 +13,7 @@ const parameters = Type.Object({
 export function wakeupTool(core: Core, timers: Timers): Tool<typeof parameters> {
   return {
     name: "schedule_wakeup",
-    label: "Schedule wake-up",
+    label: "ScheduleWakeup",
     description:
       "Starts a new turn after a delay, once the session is idle. Replaces any earlier wake-up, and sets the next " +
       "run of a self-paced /loop. Not needed for background tasks, which notify you when they end.",

@@ -74,6 +74,8 @@ export interface ChangeTool<P extends TSchema>
   extends Pick<Tool<P>, "name" | "label" | "description" | "parameters" | "deferred" | "prepareArguments"> {
   /** Whether this call may make a file that does not exist. Its text is then empty. */
   creates?(input: Static<P>): boolean;
+  /** The form in which the user sees the file's changes, where its own text is unfit to read. */
+  readable?(text: string): string;
   /** `text` has no BOM, and line feeds for line ends. Throws what the model should be told if the call cannot work. */
   change(input: Static<P>, text: string): Change | Promise<Change>;
 }

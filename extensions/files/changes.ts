@@ -4,7 +4,7 @@ import type { AddChangeTool, ChangeDetails, ChangeTool } from "#core/file-tools"
 import { followLinks, isInside } from "#core/paths";
 import { type Guard, refuse } from "#core/pipeline";
 import { type Preview, textResult } from "#core/tool";
-import { capDiff, countLines, type DiffLimits, diffTexts, formatNumbered, formatUnified } from "./diff.ts";
+import { capDiff, countLines, type Diff, type DiffLimits, diffTexts, formatNumbered, formatUnified } from "./diff.ts";
 import { assertOrdinary, hashOf, isReadOnly, type Snapshot, save, snapshot, statOf } from "./disk.ts";
 import { applySplices, type Document, EMPTY, toDocument } from "./document.ts";
 import { pathSubject, shortPath, type Workspace } from "./workspace.ts";
@@ -19,6 +19,7 @@ interface Plan {
   readonly before: string;
   readonly after: string;
   readonly bytes: Buffer;
+  diff(): Diff;
   readonly message: string;
 }
 
@@ -34,7 +35,7 @@ export function createChanges(workspace: Workspace): { add: AddChangeTool; guard
 
   function add<P extends TSchema>(tool: ChangeTool<P>): void {
     tools.set(tool.name, tool as unknown as ChangeTool<TSchema>);
-    const { creates: _creates, change: _change, ...definition } = tool;
+    const { creates: _creates, change: _change, readable: _readable, ...definition } = tool;
     core.tools.add<P, ChangeDetails>({
       ...definition,
       // pi then judges each call of the batch after the one before it has run, so an edit can follow a read or an edit.
@@ -104,21 +105,23 @@ async function planOn<P extends TSchema>(document: Document, tool: ChangeTool<P>
   const { splices, message } = await tool.change(input, document.text);
   const bytes = applySplices(document, splices);
   const after = toDocument(bytes)?.text ?? document.encoding.decode(bytes);
-  return { old: undefined, before: document.text, after, bytes, message };
+  const { readable = (text) => text } = tool;
+  const diff = (): Diff => diffTexts(readable(document.text), readable(after));
+  return { old: undefined, before: document.text, after, bytes, diff, message };
 }
 
 async function preview<P extends TSchema>(ws: Workspace, tool: ChangeTool<P>, input: Static<P>): Promise<Preview> {
   const real = followLinks(pathOf(input));
   const plan = await (ws.known.get(real) ? planChange(ws, tool, input, real) : planOn(EMPTY, tool, input));
   if (!plan.old) return { format: "text", text: plan.after };
-  const diff = formatUnified(diffTexts(plan.before, plan.after));
+  const diff = formatUnified(plan.diff());
   if (diff) return { format: "diff", text: diff };
   return { format: "text", text: plan.bytes.equals(plan.old.bytes) ? "Nothing changes." : "Only line ends change." };
 }
 
 function commit({ core, known }: Workspace, path: string, real: string, plan: Plan): ChangeDetails {
   const { old, before, after, bytes } = plan;
-  const diff = diffTexts(before, after);
+  const diff = plan.diff();
   const stored = capDiff(diff, STORED_DIFF);
   const file = { path, real, hash: hashOf(bytes) };
   const current = snapshot(real);

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { tell } from "#ui/report";
@@ -15,6 +15,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
   const marker = join(host.paths.state, "first-run.json");
   let running: Promise<void> | undefined;
   let isSigningIn = false;
+  let startedEmpty = false;
 
   function run(step: (setup: typeof import("./setup.ts")) => Promise<void>): Promise<void> {
     running ??= import("./setup.ts")
@@ -40,9 +41,14 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
   });
   // pi's login says nothing when it ends, but it selects a model.
   pi.on("model_select", (_event, ctx) => {
+    if (startedEmpty) restoreEffort(pi, ctx);
+    startedEmpty = false;
     if (!isSigningIn) return;
     isSigningIn = false;
     void run(({ finish }) => finish(core, ctx, needs).then(markWelcomed));
+  });
+  session.onStart((ctx) => {
+    startedEmpty = !hasModel(ctx) && pi.getThinkingLevel() === "off";
   });
   if (!isAutomatic) return;
 
@@ -65,6 +71,13 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
     keep(ctx, text);
     return { action: "handled" };
   });
+}
+
+/** With no model pi turns thinking off, and unless the user has set a level it would stay off for the first model. */
+function restoreEffort(pi: ExtensionAPI, { model }: ExtensionContext): void {
+  const { defaultThinkingLevel, modelThinkingLevels } = pi.getSettings();
+  const isSet = defaultThinkingLevel ?? modelThinkingLevels?.[`${model?.provider}/${model?.id}`];
+  if (!isSet) pi.setThinkingLevel("medium");
 }
 
 function hasModel({ model, modelRegistry }: ExtensionContext): boolean {

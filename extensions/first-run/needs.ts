@@ -11,7 +11,12 @@ export interface SetupQuestion {
 
 interface Answered {
   readonly status: string;
-  readonly answers: readonly { readonly selected: readonly string[]; readonly custom?: string }[];
+  readonly answers: readonly {
+    readonly selected: readonly string[];
+    readonly custom?: string;
+    readonly draft?: string;
+  }[];
+  readonly note?: string;
 }
 
 /** The modes that a session here could start in. */
@@ -26,7 +31,7 @@ export interface StartingModes {
 }
 
 export interface SetupNeeds {
-  ask(questions: readonly SetupQuestion[], options: { drafts: false }): Promise<DialogOutcome<Answered>>;
+  ask(questions: readonly SetupQuestion[], options: { drafts: false; isMenu: true }): Promise<DialogOutcome<Answered>>;
   startingModes(): Promise<StartingModes>;
   /** What is in use from Claude Code's files, such as `3 skills`. */
   pickedUp(): Promise<string[]>;

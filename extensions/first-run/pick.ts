@@ -7,7 +7,7 @@ export interface Offer<T> {
   readonly value: T;
 }
 
-/** Asks one question. Gives the chosen offer's value, or what was typed instead, or neither if the user left. */
+/** Asks one question. Gives the chosen offer's value and whatever was typed, or neither if the user left. */
 export async function pick<T>(
   { ask }: SetupNeeds,
   question: Omit<SetupQuestion, "options">,
@@ -17,8 +17,9 @@ export async function pick<T>(
     label: plainLine(label),
     description: plainLine(description),
   }));
-  const outcome = await ask([{ ...question, options, allowChat: false }], { drafts: false });
-  const answer = outcome.status === "answered" && outcome.answer.status === "submitted" && outcome.answer.answers[0];
-  if (!answer) return {};
-  return { value: offers[options.findIndex(({ label }) => label === answer.selected[0])]?.value, typed: answer.custom };
+  const outcome = await ask([{ ...question, options, allowChat: false }], { drafts: false, isMenu: true });
+  if (outcome.status !== "answered" || outcome.answer.status !== "submitted") return {};
+  const { selected = [], custom, draft } = outcome.answer.answers[0] ?? {};
+  const typed = [custom, draft, outcome.answer.note].filter(Boolean).join("\n");
+  return { value: offers[options.findIndex(({ label }) => label === selected[0])]?.value, typed };
 }

@@ -29,13 +29,14 @@ export async function connect(
     const { value, typed } = await pick(needs, question, routes(servers));
     context = undefined;
     if (!core.family.mainContext()) return "left";
-    if (value === "login" || (typed && looksLikeKey(typed))) {
-      if (typed) tell(ctx, KEY_DROPPED, "warning");
+    const isKey = looksLikeKey(typed ?? "");
+    if (isKey) tell(ctx, KEY_DROPPED, "warning");
+    else if (typed) keep(ctx, typed);
+    if (value === "login" || (isKey && !value)) {
       openLogin(ctx);
       return "signing-in";
     }
     if (value === undefined) {
-      if (typed) keep(ctx, typed);
       tell(ctx, "Run /setup to come back to this.");
       return "left";
     }
@@ -73,10 +74,10 @@ export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeed
     const isSmall = ctx.model !== undefined && classifyModel(ctx.model, core.family.settings).class === "small";
     const prefersAuto = modes.offersAuto && sandbox && !isSmall;
     const auto: Offer<PermissionMode> = {
-      label: sandbox ? `Auto, in the sandbox${prefersAuto ? " (Recommended)" : ""}` : "Auto",
+      label: sandbox ? `Auto, sandboxed${prefersAuto ? " (Recommended)" : ""}` : "Auto",
       description: sandbox
-        ? `A ${isSmall ? "small " : ""}model checks risky calls, and commands write only in the project`
-        : `A model checks risky calls. There is no sandbox, because ${modes.sandboxProblem}`,
+        ? `A ${isSmall ? "small " : ""}model vets calls; commands write only in the project`
+        : `A model vets calls. There is no sandbox, because ${modes.sandboxProblem}`,
       value: "auto",
     };
     const manual: Offer<PermissionMode>[] = [
@@ -96,7 +97,7 @@ export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeed
     if (!core.family.mainContext()) return;
     stash.restore();
     if (value) await modes.choose(value, { sandbox: sandbox && value === "auto" });
-    else if (typed) keep(ctx, typed);
+    if (typed) keep(ctx, typed);
   }
   await welcome(core, needs);
 }
@@ -105,7 +106,7 @@ export async function welcome({ family }: Core, needs: SetupNeeds): Promise<void
   const found = await needs.pickedUp();
   const lines = [
     ...(found.length > 0 ? [`Picked up from Claude Code: ${found.join(", ")}.`] : []),
-    "shift+tab changes the mode, /model the model. /doctor report shows your set-up.",
+    "shift+tab changes the mode, /model the model. /doctor report shows the rest.",
   ];
   const ctx = family.mainContext();
   if (ctx) tell(ctx, lines.join("\n"));

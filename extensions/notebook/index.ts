@@ -2,7 +2,7 @@ import { Type } from "typebox";
 import type { AddChangeTool, FileView } from "#core/file-tools";
 import { isObject } from "#core/json";
 import type { CellEdit, CellType } from "./edit.ts";
-import { renderNotebook } from "./render.ts";
+import { cellSources, renderNotebook } from "./render.ts";
 
 const oneOf = <T extends string>(values: T[]) => Type.Unsafe<T>({ type: "string", enum: values });
 
@@ -31,6 +31,7 @@ export function installNotebook(addChangeTool: AddChangeTool): void {
     parameters,
     // Claude Code's tool replaces when no mode is given.
     prepareArguments: (raw) => (isObject(raw) ? { edit_mode: "replace", ...raw } : raw) as CellEdit & { path: string },
+    readable: cellSources,
     change: async (input, text) => (await import("./edit.ts")).editNotebook(text, input),
   });
 }

@@ -15,6 +15,15 @@ export function renderNotebook(text: string): string | undefined {
   return [heading, ...cells.map(renderCell)].join("\n");
 }
 
+/** A notebook for a diff: each cell's source under a heading that does not change when other cells move. */
+export function cellSources(text: string): string {
+  const cells = parseNotebook(text)?.cells.map(({ id, cell_type, source, outputs }) => {
+    const hasOutput = Array.isArray(outputs) && outputs.length > 0;
+    return `# %% [${cell_type}]${typeof id === "string" ? ` ${id}` : ""}\n${joinLines(source)}\n${hasOutput ? "# (output)\n" : ""}`;
+  });
+  return cells?.join("") ?? text;
+}
+
 function renderCell({ id, cell_type, source, outputs }: JsonObject, index: number): string {
   const shown = Array.isArray(outputs) ? outputs.filter(isObject).map(renderOutput).join("\n") : "";
   return [

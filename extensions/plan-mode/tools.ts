@@ -13,7 +13,7 @@ export interface Modes {
 export function enterPlanMode(modes: Modes): Tool {
   return {
     name: "enter_plan_mode",
-    label: "Enter plan mode",
+    label: "EnterPlanMode",
     description:
       "Switch to read-only planning, for a change that is large or could be made in several ways, so that the user approves a plan first. Not for small or clear tasks.",
     parameters: Type.Object({}),

@@ -68,7 +68,7 @@ export function typeName({ catalog }: AgentTree, written: string): string {
 export function sendMessageTool(tree: AgentTree, member: Member): Tool<typeof messageParameters, AgentDetails> {
   return {
     name: "SendMessage",
-    label: "Message",
+    label: "SendMessage",
     description:
       "Sends a message to an agent that you started. A running one reads it after its current step. " +
       "One that has ended resumes with all that it knew, and reports again.",
@@ -105,7 +105,7 @@ export function sendMessageTool(tree: AgentTree, member: Member): Tool<typeof me
 export function listAgentsTool(tree: AgentTree, member: Member): Tool<typeof noParameters> {
   return {
     name: "list_agents",
-    label: "List agents",
+    label: "ListAgents",
     description: "Lists the agents that you have started, with their status, and every agent type.",
     deferred: true,
     parameters: noParameters,

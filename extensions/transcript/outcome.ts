@@ -1,10 +1,9 @@
-import { type AgentToolResult, formatSize } from "@earendil-works/pi-coding-agent";
-import type { ChangeDetails, ReadDetails, SearchDetails } from "#core/file-tools";
-import { isObject } from "#core/json";
+import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
 import { plainText } from "#core/safe-text";
 import { textOf } from "#core/tool";
 import { counted } from "#ui/format";
 import { readable } from "./data.ts";
+import { changeSummary, isChange, isRead, summaryOf } from "./summaries.ts";
 
 /** What stands under a tool's row. */
 export interface Outcome {
@@ -18,6 +17,8 @@ export interface Outcome {
   readonly fromEnd?: boolean;
 }
 
+/** How pi starts its answer to arguments that do not fit the schema. It ends by quoting them as JSON. */
+const INVALID = "Validation failed for tool";
 const FOLDED = { text: 4, error: 6, listing: 8, diff: 40 } as const;
 
 export function outcomeOf(
@@ -29,7 +30,8 @@ export function outcomeOf(
   const lines = (): string[] => {
     const text = textOf(content);
     const images = content.filter(({ type }) => type === "image").length;
-    const shown = plainText(isShell || isRead(details) ? text : readable(text)).replace(/^\n+/, "");
+    const isVerbatim = isRead(details) || (isShell && !text.startsWith(INVALID));
+    const shown = plainText(isVerbatim ? text : readableResult(text)).replace(/^\n+/, "");
     return [...(shown.trim() ? shown.trimEnd().split("\n") : []), ...(images > 0 ? [counted(images, "image")] : [])];
   };
   // A command says at its end what went wrong, and how far it has come.
@@ -44,37 +46,8 @@ export function outcomeOf(
   return { summary, kind: "text", lines, folded: summary ? 0 : FOLDED.text };
 }
 
-function summaryOf(name: string, details: unknown): string | undefined {
-  if (isRead(details)) {
-    const { lines, kind, size } = details;
-    if (!lines) return `${kind === "image" ? "Read an image" : "A binary file"} (${formatSize(size)})`;
-    if (lines.count === lines.total || lines.count === 0) return `Read ${counted(lines.count, "line")}`;
-    return `Read lines ${lines.start}-${lines.start + lines.count - 1} of ${lines.total}`;
-  }
-  if (isSearch(details)) {
-    const one = { lines: "line", files: "file", entries: "entry" }[details.unit];
-    return `Found ${counted(details.count, one, details.unit)}${details.more ? ", and there are more" : ""}`;
-  }
-  if (name === "enter_plan_mode") return "Plan mode is on";
-  if (!isObject(details)) return undefined;
-  if (name === "bash" && typeof details.taskId === "string") return `Running in the background as ${details.taskId}`;
-  return typeof details.summary === "string" ? details.summary : undefined;
-}
-
-function changeSummary({ kind, added, removed }: ChangeDetails): string {
-  if (kind === "create") return `Wrote ${counted(added, "line")}`;
-  if (added === 0) return removed === 0 ? "No line changed" : `Removed ${counted(removed, "line")}`;
-  return `Added ${counted(added, "line")}${removed > 0 ? `, removed ${counted(removed, "line")}` : ""}`;
-}
-
-function isChange(details: unknown): details is ChangeDetails {
-  return isObject(details) && details.version === 1 && typeof details.diff === "string" && "added" in details;
-}
-
-function isRead(details: unknown): details is ReadDetails {
-  return isObject(details) && details.version === 1 && isObject(details.file) && typeof details.size === "number";
-}
-
-function isSearch(details: unknown): details is SearchDetails {
-  return isObject(details) && details.version === 1 && typeof details.count === "number" && "unit" in details;
+function readableResult(text: string): string {
+  return text.startsWith(INVALID)
+    ? text.replace(/\n(?<=\nReceived arguments:\n).*/s, (json) => `\n${readable(json)}`)
+    : readable(text);
 }

@@ -72,7 +72,7 @@ function addFetch(core: Core, cache: PageCache): void {
 function addSearch(core: Core, memory: SearchMemory): void {
   core.tools.add({
     name: "web_search",
-    label: "Web Search",
+    label: "WebSearch",
     deferred: true,
     description: "Search the web, for titles, URLs and snippets. Read a result with web_fetch.",
     parameters: Type.Object({
@@ -92,7 +92,7 @@ function addSearch(core: Core, memory: SearchMemory): void {
 function addUrlContext(core: Core): void {
   core.tools.add({
     name: "url_context",
-    label: "Read URLs",
+    label: "ReadUrls",
     deferred: true,
     description: "Have Gemini retrieve public web pages, PDFs or images and answer a question about them together.",
     parameters: Type.Object({

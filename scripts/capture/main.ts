@@ -6,9 +6,9 @@ import { call, say } from "../../test/support/model/steps.ts";
 import { createWorkspace } from "../../test/support/workspace.ts";
 import { type Ground, toSvg } from "./svg.ts";
 
-const PICTURES: readonly (Ground & { file: string; theme: string })[] = [
-  { file: "screen.svg", theme: "onecode", text: "#dfe1e5", background: "#1b1d21" },
-  { file: "screen-light.svg", theme: "onecode-light", text: "#1f2328", background: "#ffffff" },
+const THEMES: readonly (Ground & { theme: string; suffix: string })[] = [
+  { theme: "onecode", suffix: "", text: "#dfe1e5", background: "#1b1d21" },
+  { theme: "onecode-light", suffix: "-light", text: "#1f2328", background: "#ffffff" },
 ];
 
 const CART = `export function total(items) {
@@ -21,28 +21,76 @@ assert.equal(total([{ price: 4, quantity: 3 }]), 12);
 console.log("1 check passed");
 `;
 
-build();
-for (const { file, theme, ...ground } of PICTURES) {
-  const t = await createWorkspace({
-    files: { "~/shop/cart.mjs": CART, "~/shop/check.mjs": CHECK },
-    env: { COLORTERM: "truecolor" },
+const store = (label: string, description: string, code: string) => ({
+  label,
+  description,
+  preview: `\`\`\`js\n${code}\n\`\`\``,
+});
+const QUESTIONS = [
+  {
+    question: "Where should a cart live between visits?",
+    header: "Storage",
+    options: [
+      store(
+        "Postgres (Recommended)",
+        "Follows a customer across devices",
+        `export async function save(userId, items) {
+  await db.query(
+    "INSERT INTO carts VALUES ($1, $2)" +
+      " ON CONFLICT (user_id)" +
+      " DO UPDATE SET items = $2",
+    [userId, JSON.stringify(items)],
+  );
+}`,
+      ),
+      store("A signed cookie", "No table, but 4 KB at most", 'response.cookie("cart", items, { signed: true });'),
+      store("The browser", "No server change; one device only", "localStorage.cart = JSON.stringify(items);"),
+    ],
+  },
+  { question: "When does a cart expire?", header: "Expiry", options: ["After 30 days", "Never"] },
+  { question: "What else should I add?", header: "Extras", multiSelect: true, options: ["Tests", "A migration"] },
+];
+
+/** By the name of its file. The picture is taken once `shown` is on the screen. */
+const SCENES = {
+  question: {
+    size: { columns: 104, rows: 34 },
+    prompt: "Keep the cart when a customer comes back",
+    shown: "Preview",
+    script: [
+      call("read", { path: "cart.mjs" }),
+      call("ask_user_question", { questions: QUESTIONS }, { text: "Nothing stores it yet. Three choices are yours." }),
+    ],
+  },
+  screen: {
+    size: { columns: 92, rows: 33 },
+    prompt: "The cart's total is wrong when I buy three of something",
+    shown: "Worked for",
     script: [
       call("read", { path: "cart.mjs" }),
       call("edit", { path: "cart.mjs", edits: [{ oldText: "item.price", newText: "item.price * item.quantity" }] }),
       call("bash", { command: "node check.mjs" }),
       say("`total` ignored each item's quantity. It now multiplies by it, and the check passes."),
     ],
-  });
-  try {
-    const cwd = t.path("~/shop");
-    t.git("init", "-qb", "main", cwd);
-    const args = ["--use-theme", theme, "--permission-mode", "acceptEdits", "--allowedTools", "Bash(node check.mjs)"];
-    const terminal = await t.terminal({ columns: 92, rows: 33, cwd, args });
-    terminal.submit("The cart's total is wrong when I buy three of something");
-    await terminal.waitFor("Worked for");
-    await terminal.settled();
-    writeFileSync(join(import.meta.dirname, "../../docs", file), toSvg(terminal.emulator, ground));
-  } finally {
-    await t.dispose();
+  },
+};
+
+build();
+for (const [name, { size, prompt, shown, script }] of Object.entries(SCENES)) {
+  for (const { theme, suffix, ...ground } of THEMES) {
+    const files = { "~/shop/cart.mjs": CART, "~/shop/check.mjs": CHECK };
+    const t = await createWorkspace({ files, env: { COLORTERM: "truecolor" }, script: [...script] });
+    try {
+      const cwd = t.path("~/shop");
+      t.git("init", "-qb", "main", cwd);
+      const args = ["--use-theme", theme, "--permission-mode", "acceptEdits", "--allowedTools", "Bash(node check.mjs)"];
+      const terminal = await t.terminal({ ...size, cwd, args });
+      terminal.submit(prompt);
+      await terminal.waitFor(shown);
+      await terminal.settled();
+      writeFileSync(join(import.meta.dirname, "../../docs", `${name}${suffix}.svg`), toSvg(terminal.emulator, ground));
+    } finally {
+      await t.dispose();
+    }
   }
 }

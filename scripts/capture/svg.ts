@@ -22,6 +22,15 @@ const CELL = { width: 9, height: 19, baseline: 14 };
 const PADDING = 14;
 const FONT = "ui-monospace, Menlo, 'DejaVu Sans Mono', Consolas, monospace";
 
+/** In cells. */
+type Area = readonly [left: number, top: number, width: number, height: number];
+/** A terminal draws these to the edges of their cells, which no font does. */
+const BLOCKS: Readonly<Record<string, Area>> = {
+  "█": [0, 0, 1, 1],
+  "▗": [0.5, 0.5, 0.5, 0.5],
+  "▖": [0, 0.5, 0.5, 0.5],
+};
+
 /** What a terminal shows, as a picture. It knows 24-bit colours only, and draws any other as the default. */
 export function toSvg(terminal: Terminal, ground: Ground): string {
   const [width, height] = [terminal.cols * CELL.width + 2 * PADDING, terminal.rows * CELL.height + 2 * PADDING];
@@ -62,9 +71,9 @@ function lookOf(cell: IBufferCell, ground: Ground): Look {
 
 function draw({ column, look, text, cells }: Run, row: number): string {
   const [x, y] = [PADDING + column * CELL.width, PADDING + row * CELL.height];
-  const box = (color: string): string =>
-    `<rect x="${x}" y="${y}" width="${cells * CELL.width}" height="${CELL.height}" fill="${color}" shape-rendering="crispEdges"/>`;
-  if (text === "█") return box(look.color);
+  const box = (color: string, [left, top, width, height]: Area = [0, 0, cells, 1]): string =>
+    `<rect x="${x + left * CELL.width}" y="${y + top * CELL.height}" width="${width * CELL.width}" height="${height * CELL.height}" fill="${color}" shape-rendering="crispEdges"/>`;
+  if (BLOCKS[text]) return box(look.color, BLOCKS[text]);
   const shown = text.trim();
   const start = x + text.indexOf(shown) * CELL.width;
   const length = shown.length > 1 ? ` textLength="${shown.length * CELL.width}"` : "";

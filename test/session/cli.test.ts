@@ -26,6 +26,7 @@ test("--help lists our flags, pi's and the commands; update never installs pi", 
   });
   const { stdout } = await t.run(["-e", "given.js", "--help"]);
   expect(stdout.match(/--\w+(?= <value> +Helps)/g)?.sort()).toEqual(["--given", "--mine"]);
+  expect(stdout).toContain("--mine <value>   Helps");
 });
 
 test("usage errors exit 2 and leave stdout empty, pi's included", async () => {

@@ -85,6 +85,8 @@ test("a notebook is read as cells and changed under the file guards", async () =
     ["not been read", 'id="intro"', "with notebook_edit", "Updated"].map((text) => expect.stringContaining(text)),
   );
   expect(t.read("n.ipynb")).toBe(sample.replace("Café", "Tea"));
+  const [diff] = t.sessions().flatMap((entries) => entries.flatMap(({ message }) => message?.details?.diff ?? []));
+  expect(diff).toMatch(/^ 1 # %% \[markdown\] intro\n-2 # Café\n\+2 # Tea\n/);
 });
 
 test("results convert to Claude Code's responses", async () => {

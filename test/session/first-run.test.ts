@@ -56,7 +56,7 @@ test("a pasted key is never shown, and the prompt waits in the editor", async ()
   await terminal.press("enter");
   await choose(terminal, "Ask first");
   await terminal.waitFor("/doctor report");
-  expect(terminal.screen()).toMatch(/─\n.*Say hello\n─/);
+  expect(terminal.screen()).toMatch(/─\n.*Say hello\n─[\s\S]*effort medium/);
   await terminal.press("enter");
   await terminal.waitFor("Connected.");
   expect(t.model.last.headers["x-api-key"]).toBe(KEY);
@@ -72,7 +72,9 @@ test("leaving the set-up keeps a prompt, but not a key", async () => {
     await terminal.press("escape");
     await terminal.waitForGone(QUESTION);
   };
-  await leave();
+  terminal.submit("now /a thought");
+  await terminal.waitFor(/─\n ?now \/a thought\n─/);
+  await terminal.press("ctrl+u");
   terminal.submit(KEY);
   await terminal.waitFor("looks like a key");
   await leave();

@@ -2,6 +2,7 @@ import { type KeyId, visibleWidth } from "@earendil-works/pi-tui";
 import { STRINGS } from "../strings.ts";
 import { type Keymap, keyLabel } from "./keys.ts";
 import { entryOf, type Form, numberedRows, onReview, type State } from "./state.ts";
+import type { Typesetter } from "./typeset.ts";
 
 const SEPARATOR = " · ";
 const WORDS = STRINGS.hints;
@@ -72,4 +73,11 @@ export function hintLine(hints: readonly string[], width: number): string {
   const kept = [...hints];
   while (kept.length > 1 && visibleWidth(kept.join(SEPARATOR)) > width) kept.splice(-2, 1);
   return kept.join(SEPARATOR);
+}
+
+/** The keys stand out, or the line would pass for part of the footer under it. */
+export function paintHints(type: Typesetter, line: string): string {
+  const paint = (text: string): string =>
+    text.replace(/^(\S+)(.*)/, (_, key, words) => type.fg("text", key) + type.fg("dim", words));
+  return line.split(SEPARATOR).map(paint).join(type.fg("dim", SEPARATOR));
 }

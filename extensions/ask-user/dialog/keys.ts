@@ -7,6 +7,8 @@ import { onReview, type State } from "./state.ts";
 export interface CustomKeys {
   readonly toggle?: KeyId;
   readonly note?: KeyId;
+  /** For a plain menu: no key for notes, the filter or many answers, so `n` and `/` are text like any other letter. */
+  readonly isBare?: boolean;
 }
 
 /** Each command's keys. The first one is the one that hints show. */
@@ -28,6 +30,7 @@ const PAGE_LINES = 8;
 
 export function createKeymap(bindings: Pick<KeybindingsManager, "getKeys">, custom: CustomKeys) {
   const keys = (...ids: KeyId[]): KeyId[] => ids;
+  const extra = (...ids: KeyId[]): KeyId[] => (custom.isBare ? [] : ids);
   const note = custom.note ?? "n";
   const noteInField = isTypable(note) ? "ctrl+n" : note;
   return {
@@ -48,12 +51,12 @@ export function createKeymap(bindings: Pick<KeybindingsManager, "getKeys">, cust
     cancel: keys("ctrl+c"),
     review: keys("ctrl+r"),
     template: keys("ctrl+t"),
-    switchMode: keys("alt+m"),
-    filter: keys("/"),
+    switchMode: extra("alt+m"),
+    filter: extra("/"),
     scrollUp: keys("shift+up"),
     scrollDown: keys("shift+down"),
-    note: keys(note, noteInField),
-    noteInField: keys(noteInField),
+    note: extra(note, noteInField),
+    noteInField: extra(noteInField),
     collapse: custom.toggle ? keys(custom.toggle) : keys("ctrl+]", "ctrl+\\", "ctrl+o"),
   };
 }

@@ -1,6 +1,6 @@
 import { CURSOR_MARKER, visibleWidth } from "@earendil-works/pi-tui";
 import { STRINGS } from "../strings.ts";
-import { hint, hintLine, hintsFor } from "./hints.ts";
+import { hint, hintLine, hintsFor, paintHints } from "./hints.ts";
 import { type Keymap, keyLabel } from "./keys.ts";
 import { createScroller, fit, type Heights, rowsAround, type Scroller } from "./layout.ts";
 import type { Action } from "./reducer.ts";
@@ -88,7 +88,7 @@ export function view(frame: Frame): Screen {
   const content = [...head, ...body, ...footer, ...blank];
   const filler = Array.from({ length: Math.min(frame.minRows, frame.rows) - content.length - 1 }, () => "");
   return {
-    lines: finish([...content, ...filler, frame.hasKeys ? type.fg("dim", hintText) : ""]),
+    lines: finish([...content, ...filler, frame.hasKeys ? paintHints(type, hintText) : ""]),
     targets: [...tabs.targets, ...rowTargets],
     scrollLimit: scroller.limit(),
   };

@@ -1,6 +1,5 @@
 /** The commands that pi's terminal answers itself. Its API does not list them; a contract test keeps this true. */
 export const PI_COMMANDS: Readonly<Record<string, string>> = {
-  changelog: "Show what has changed in pi",
   clone: "Go on in a copy of this session",
   compact: "Summarize the conversation to free the context window",
   copy: "Copy the last reply",

@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { textResult } from "#core/tool";
 import { NO_PAINT } from "#ui/pages";
+import { readableError } from "../../../extensions/transcript/provider-error.ts";
 import { renderersFor } from "../../../extensions/transcript/renderers.ts";
 
 const before = getKeybindings();
@@ -47,6 +48,36 @@ test("a summary in the details stands for the result", () => {
     "● other",
     "  └  Got 2 pages",
   ]);
+});
+
+test.each([
+  ["tool_search", { loaded: ["grep", "find"] }, "Loaded 2 tools"],
+  ["monitor", { taskId: "monitor-1" }, "Running in the background as monitor-1"],
+  ["Agent", { status: "running", agentId: "agent-1" }, "Running in the background as agent-1"],
+  [
+    "Agent",
+    { status: "completed", toolCalls: 3, tokens: 12_000, durationMs: 5000 },
+    "Done: 3 tool calls, 12k tokens, 5s",
+  ],
+])("what %s tells the model waits behind a summary", (name, details, summary) => {
+  const result = textResult("Do not poll.", details);
+  expect(draw(60, name, {}, result).slice(1)).toEqual([`  └  ${summary}`]);
+  expect(draw(60, name, {}, result, { expanded: true }).at(-1)).toContain("Do not poll.");
+});
+
+test.each(["read", "bash"])("the invalid arguments of %s are not quoted as JSON", (name) => {
+  const text = `Validation failed for tool "${name}":\n  - path: missing\n\nReceived arguments:\n{\n  "file": 3\n}`;
+  expect(draw(60, name, {}, textResult(text), { isError: true }).at(-1)?.trim()).toBe("file: 3");
+});
+
+test.each([
+  ['400 {"type":"error","error":{"type":"invalid","message":"Too\\u001b[2J long"}}', "400 Too long"],
+  [JSON.stringify({ error: { message: '{"error":{"message":"No quota"}}' } }), "No quota"],
+  ['404 {"error":"No such model"}', "404 No such model"],
+  ['502 {"message":"Provider error","metadata":{"raw":"cause"}}', undefined],
+  ["Expected { here", undefined],
+])("a provider's error %s shows its message", (error, shown) => {
+  expect(readableError(error)).toBe(shown ?? error);
 });
 
 test("a huge command and a huge line take a few rows, drawn once", () => {
