@@ -131,6 +131,7 @@ export function compose(host: Host): ExtensionFactory {
         childMode: agents.childOf(profile)?.mode,
         workingSpace: () => subagents.workingSpace(),
         insists: sandbox.insists,
+        confines: sandbox.confines,
         automatic: [sandbox.automatic, autoMode.automatic],
         beforePrompt: (request) => hooks.permissionRequest(request),
       });

@@ -36,7 +36,7 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
     if (isStalled || turn.state === "running") {
       output.failToStart("The run stopped before the turn had finished, waiting for something that cannot happen.");
     } else if ((piStatus !== 0 && !isExplained && !forced) || held.length > 0) {
-      output.failToStart(held.join("\n") || "The run was given up for the reason that came before this on stderr.");
+      output.failToStart(held.join("\n") || "The run could not start; stderr says why.");
     }
     if (isOpen || turn.failure || (expectsResult && output.status() === undefined)) output.report();
     return forced ?? output.status() ?? EXIT.done;
