@@ -26,6 +26,11 @@ export async function stopProcess(kill: (signal: NodeJS.Signals) => void, exited
   clearTimeout(timer);
 }
 
+/** Stands in for a full disk: a write that would take a file past this size is cut short there, and then fails. */
+export function withFileLimit(launch: Launch, bytes: number): Launch {
+  return { ...launch, argv: ["bash", "-c", `ulimit -f ${bytes / 1024}; exec "$@"`, "bash", ...launch.argv] };
+}
+
 /** Never throws: vitest reads `events` to show why another assertion failed, and would report that throw instead. */
 function parseLine(line: string): Json {
   try {
