@@ -1,4 +1,5 @@
 /** Claude Code's conversation as pi's messages, in a form that every provider accepts. */
+
 import type { AssistantMessage, ImageContent, TextContent, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionManager } from "@earendil-works/pi-coding-agent";
 import { claudeToolNames, fromClaudeInput, ownToolName } from "#core/claude-names";
@@ -6,6 +7,7 @@ import { isObject, type JsonObject } from "#core/json";
 import { textOf } from "#core/tool";
 import { TOOL_NAME as ASK_TOOL } from "../../../extensions/ask-user/questions.ts";
 import { INTERRUPTED } from "../../../extensions/ask-user/result.ts";
+import { imageOf } from "../script/input.ts";
 import type { Reply, Step } from "./branch.ts";
 import { blocksOf, commandIn, contentOf, isTyped, withoutNotes } from "./prompts.ts";
 
@@ -99,10 +101,10 @@ function replyMessages(reply: Reply, callIds: Set<string>): (AssistantMessage | 
 }
 
 function toolCall(block: JsonObject, callIds: Set<string>): ToolCall {
-  const given = String(block.id);
-  const id = /^[\w-]{1,40}$/.test(given) && !callIds.has(given) ? given : `imported_${callIds.size}`;
+  let id = String(block.id);
+  for (let n = callIds.size; !/^[\w-]{1,40}$/.test(id) || callIds.has(id); n++) id = `imported_${n}`;
   callIds.add(id);
-  const theirs = String(block.name);
+  const theirs = (typeof block.name === "string" && block.name) || "unnamed";
   const ours = ownToolName(theirs);
   const fits = ours !== undefined && (claudeToolNames(ours)[0] === theirs || SAME_ARGUMENTS.includes(theirs));
   const name = fits ? ours : theirs.replace(/[^\w-]/g, "_").slice(0, 64);
@@ -120,12 +122,11 @@ function toolResult({ id, name }: ToolCall, block: JsonObject | undefined): Omit
 
 /** Text and images. Any other block leaves a mark, so that the model knows that something was there. */
 function partsOf(blocks: readonly JsonObject[]): Part[] {
-  return blocks.flatMap(({ type, text, source, tool_name }): Part | [] => {
+  return blocks.flatMap((block): Part | [] => {
+    const { type, text, tool_name } = block;
     if (type === "text") return typeof text === "string" && text.trim() ? textPart(text) : [];
-    if (type === "image" && isObject(source) && typeof source.data === "string") {
-      return { type, data: source.data, mimeType: String(source.media_type) };
-    }
-    return textPart(type === "tool_reference" ? `[tool: ${tool_name}]` : `[a ${type} block was not carried over]`);
+    const mark = type === "tool_reference" ? `[tool: ${tool_name}]` : `[a ${type} block was not carried over]`;
+    return imageOf(block) ?? textPart(mark);
   });
 }
 

@@ -30,11 +30,20 @@ export function promptOf({ message }: JsonObject): Prompt {
   const texts: string[] = [];
   const images: ImageContent[] = [];
   for (const block of blocks) {
-    const { type, text, source } = isObject(block) ? block : ({} as JsonObject);
+    const { type, text } = isObject(block) ? block : ({} as JsonObject);
     if (type === "text" && typeof text === "string") texts.push(text);
-    else if (type === "image" && isObject(source) && typeof source.data === "string") {
-      images.push({ type, data: source.data, mimeType: String(source.media_type) });
-    } else throw new Error(`only text and base64 image blocks are supported, not this "${type}" block`);
+    else images.push(imageOf(block) ?? refuse(type));
   }
   return { message: texts.join("\n"), images };
+}
+
+function refuse(type: unknown): never {
+  throw new Error(`only text and base64 image blocks are supported, not this ${JSON.stringify(type)} block`);
+}
+
+/** Undefined unless the block is an image with its data and media type. */
+export function imageOf(block: unknown): ImageContent | undefined {
+  if (!isObject(block) || block.type !== "image" || !isObject(block.source)) return undefined;
+  const { data, media_type: mimeType } = block.source;
+  return typeof data === "string" && typeof mimeType === "string" ? { type: "image", data, mimeType } : undefined;
 }

@@ -31,6 +31,8 @@ const DIALOGUE = /^(?:user|assistant|context|examples?|commentary|note|human|[A-
 const CONTEXT_KEY = /^context:\s*["']?\w+["']?\s*(?:#.*)?$/i;
 /** These end a description however they are spelled: taking one for prose would drop a limit. */
 const LIMIT_KEY = /^(?:name|model|maxturns|permissionmode|(?:allowed|disallowed)?tools)$/;
+/** In double quotes: a character's code, an escaped sign, an escaped line end, or a plain one. */
+const ESCAPE_OR_GAP = /\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})|(["\\/ nt])|\n[ \t]*)|[ \t]*\n\s*/g;
 
 /** Expects `\n` line ends. Throws when frontmatter is opened and never closed, since it may hold a limit. */
 export function parseMarkdown(text: string): MarkdownDocument {
@@ -110,15 +112,20 @@ function scalar(value: string, isProse: boolean): string {
   }
   const [, quote, inner = ""] = /^(["'])(.*)\1(?:[ \t]+#.*)?$/s.exec(value) ?? [];
   if (quote === "'") return fold(inner).replaceAll("''", "'");
-  if (quote) return unescaped(fold(inner));
+  if (quote) return unescaped(inner);
   return fold(isProse ? value : withoutComments(value));
 }
 
 const fold = (text: string): string => text.replace(/[ \t]*\n\s*/g, (gap) => (/\n\s*\n/.test(gap) ? "\n" : " "));
 const withoutComments = (text: string): string => text.replace(/(?:^|[ \t]+)#(?:\s.*|[^\n)"']*)$/gm, "");
 
+/** Folds the lines too. A backslash that starts no escape stays, as in `C:\src`. */
 function unescaped(text: string): string {
-  return text.replace(/\\(u[\da-fA-F]{4}|["\\/nt])/g, (sequence) => JSON.parse(`"${sequence}"`));
+  return text.replace(ESCAPE_OR_GAP, (written, code?: string, sign?: string) => {
+    if (code) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
+    if (sign) return sign === "n" ? "\n" : sign === "t" ? "\t" : sign;
+    return written.startsWith("\\") ? "" : fold(written);
+  });
 }
 
 function items(value: string): string[] {

@@ -21,6 +21,7 @@ function folder(files: Record<string, string | Buffer>) {
 test.each([
   ["Use when: tests fail, as in #12", "Use when: tests fail, as in #12"],
   ['"Say \\"hi\\"\\nnow" # why', 'Say "hi"\nnow'],
+  ['"caf\\xE9 \\U0001F600 in C:\\src, wr\\\n  apped\\\n  \\ here"', "café 😀 in C:\\src, wrapped here"],
   ["'It''s fine'", "It's fine"],
   ['"Quoted" at the start', '"Quoted" at the start'],
   [">-\n  one\n  two\n\n  three", "one two\nthree"],
