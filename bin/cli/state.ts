@@ -2,8 +2,9 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readJsonFile, updateJsonFile } from "#core/config/json-file";
+import { FILE_VERSION, readJsonFile, updateJsonFile } from "#core/config/json-file";
 import type { Host } from "#core/host";
+import { saveFile } from "#core/whole-file";
 import { warn } from "./exit.ts";
 
 /** pi settings that onecode starts with. Each is written once, and only if the user has not chosen. */
@@ -41,6 +42,7 @@ export async function prepareState(given: Host, options?: { needsSessions: boole
 async function seed(agent: string): Promise<void> {
   const marker = join(agent, "seeded.json");
   const record = readJsonFile(marker);
+  if (record.status === "ok" && Number(record.value.version) > FILE_VERSION) return;
   const done = record.status === "ok" && Array.isArray(record.value.keys) ? record.value.keys : [];
   const due = Object.keys(SEEDS).filter((key) => !done.includes(key));
   if (due.length === 0) return;
@@ -51,7 +53,7 @@ async function seed(agent: string): Promise<void> {
       due.filter((key) => !(key in current)).map((key) => ({ path: [key], value: SEEDS[key] })),
     );
   }
-  fs.writeFileSync(marker, `${JSON.stringify({ version: 1, keys: Object.keys(SEEDS) })}\n`);
+  saveFile(marker, `${JSON.stringify({ version: FILE_VERSION, keys: [...done, ...due] })}\n`);
 }
 
 /** Waits for a lock to be released, and removes one that nobody keeps fresh. pi would give up on it after 200 ms. */

@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { errorCode, errorMessage } from "#core/errors";
+import { isIrreplaceable, replaceFile } from "#core/whole-file";
 
 // Everything here is synchronous, so that no other session of this process gets between a check and a write.
 
@@ -71,28 +72,11 @@ export function save(real: string, bytes: Buffer, old: Snapshot | undefined, bac
     return;
   }
   try {
-    replace(real, bytes, old?.stats);
+    if (!old) fs.mkdirSync(dirname(real), { recursive: true });
+    replaceFile(real, bytes, old?.stats, { newMode: 0o666 });
   } catch (error) {
-    // A folder that takes no new files, another user's file, or a file that is a mount point.
-    const cannotReplace = ["EACCES", "EPERM", "EBUSY", "EROFS", "EINVAL", "ENOTSUP"].includes(errorCode(error) ?? "");
-    if (!old || !cannotReplace) throw unchanged(real, error);
+    if (!old || !isIrreplaceable(error)) throw unchanged(real, error);
     overwrite(real, bytes, old.bytes, backups);
-  }
-}
-
-// Not write-file-atomic: it takes a short write, as on a full disk, for a whole one.
-function replace(real: string, bytes: Buffer, old: fs.Stats | undefined): void {
-  if (!old) fs.mkdirSync(dirname(real), { recursive: true });
-  const temporary = join(dirname(real), `.onecode-${randomUUID().slice(0, 8)}.tmp`);
-  try {
-    fs.writeFileSync(temporary, bytes, { flag: "wx", mode: old ? 0o600 : 0o666 });
-    if (old) {
-      fs.chownSync(temporary, old.uid, old.gid);
-      fs.chmodSync(temporary, old.mode & 0o7777);
-    }
-    fs.renameSync(temporary, real);
-  } finally {
-    fs.rmSync(temporary, { force: true });
   }
 }
 

@@ -1,4 +1,4 @@
-import { updateJsonFile } from "#core/config/json-file";
+import { updateOwnFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import type { Family } from "#core/family";
@@ -97,7 +97,7 @@ export function createServers(family: Family, suppliers: readonly SupplyServers[
     async setEnabled(name, value) {
       claimProjectFolder(host, family.project());
       const path = [...SWITCHES.key.split("."), name];
-      await updateJsonFile(ownSettingsFiles(host, family.project()).local, () => [{ path, value }]);
+      await updateOwnFile(ownSettingsFiles(host, family.project()).local, () => [{ path, value }]);
       settings.reload();
       refresh();
     },

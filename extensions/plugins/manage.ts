@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { updateJsonFile } from "#core/config/json-file";
+import { updateOwnFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import { errorMessage } from "#core/errors";
@@ -164,7 +164,7 @@ export async function setEnabled(
 
 async function saveSwitch({ settings }: Scope, file: string, id: string, value: boolean | undefined): Promise<void> {
   const { key } = ENABLED_PLUGINS;
-  await updateJsonFile(file, (current) => (value !== undefined || current[key] ? [{ path: [key, id], value }] : []));
+  await updateOwnFile(file, (current) => (value !== undefined || current[key] ? [{ path: [key, id], value }] : []));
   settings.reload();
 }
 

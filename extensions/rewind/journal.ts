@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { projectFolder } from "#core/config/project-folder";
 import type { Host } from "#core/host";
 import type { Project } from "#core/project";
+import { appendWhole } from "#core/whole-file";
 import type { Change } from "./state.ts";
 
 interface Observed {
@@ -41,7 +42,7 @@ export function journalFile(host: Host, project: Project, sessionId: string): st
 
 function append(file: string, text: string, flush = false): void {
   fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  fs.appendFileSync(file, text, { mode: 0o600, flush });
+  appendWhole(file, text, flush);
 }
 
 export function record(journal: string, fact: Fact, at = Date.now()): void {

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { readJsonFile } from "#core/config/json-file";
 import { errorCode } from "#core/errors";
+import { replaceFile } from "#core/whole-file";
 import type { Limits } from "./settings.ts";
 
 const BLOCK_BYTES = 4096;
@@ -50,15 +51,13 @@ export function diskBytes(size: number): number {
 
 /** Replaces a file of the store in one step, readable by its owner only. */
 export function writePrivate(file: string, data: string | Buffer): void {
-  const temporary = `${file}.${process.pid}.tmp`;
   try {
-    fs.writeFileSync(temporary, data, { mode: 0o600 });
+    replaceFile(file, data, undefined);
   } catch (error) {
     if (errorCode(error) !== "ENOENT") throw error;
     fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(temporary, data, { mode: 0o600 });
+    replaceFile(file, data, undefined);
   }
-  fs.renameSync(temporary, file);
 }
 
 export function openStore(folder: string, limits: Limits): Store {

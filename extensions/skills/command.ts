@@ -1,4 +1,4 @@
-import { updateJsonFile } from "#core/config/json-file";
+import { updateOwnFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import type { Core } from "#core/core";
@@ -54,10 +54,10 @@ async function saveState(family: Family, name: string, state: State, scope: "loc
   const { key } = SKILL_OVERRIDES;
   claimProjectFolder(family.host, family.project());
   const files = ownSettingsFiles(family.host, family.project());
-  await updateJsonFile(files[scope], () => [{ path: [key, name], value: state }]);
+  await updateOwnFile(files[scope], () => [{ path: [key, name], value: state }]);
   if (scope === "user") {
     // This project's own choice would hide the new one.
-    await updateJsonFile(files.local, (current) => (current[key] ? [{ path: [key, name], value: undefined }] : []));
+    await updateOwnFile(files.local, (current) => (current[key] ? [{ path: [key, name], value: undefined }] : []));
   }
   family.settings.reload();
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type ExtensionContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
-import { updateJsonFile } from "#core/config/json-file";
+import { updateOwnFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
@@ -85,7 +85,7 @@ async function chooseDefault(tree: AgentTree, choice: string, ctx: ExtensionCont
     if (choice !== "clear" && !found) return tell(ctx, unknownModel(choice, ctx), "warning");
     const { user } = ownSettingsFiles(family.host, family.project());
     try {
-      await updateJsonFile(user, () => [{ path: defaultModel.key.split("."), value: found && choice }]);
+      await updateOwnFile(user, () => [{ path: defaultModel.key.split("."), value: found && choice }]);
     } catch (error) {
       return tell(ctx, `The choice could not be saved: ${errorMessage(error)}`, "error");
     }

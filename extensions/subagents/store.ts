@@ -1,6 +1,7 @@
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { jsonLines, replaceFile } from "#core/whole-file";
 
 export const MAIN_ONLY_TOOL = "ask_user_question";
 const NOT_YOURS = "The result of this call goes to the original agent, not to this fork.";
@@ -11,7 +12,7 @@ export function createStore(cwd: string, file: string | undefined, inherited: Se
   const entries = [...(header ? [header] : []), ...inherited.map(withoutQuestionnaire)];
   if (file) {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""), { mode: 0o600 });
+    replaceFile(file, jsonLines(entries), undefined);
   }
   const store = file ? SessionManager.open(file, undefined, cwd) : SessionManager.inMemory(cwd, undefined, entries);
   answerOpenCalls(store);

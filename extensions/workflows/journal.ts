@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { projectFolder } from "#core/config/project-folder";
@@ -6,6 +6,7 @@ import { errorCode } from "#core/errors";
 import type { Family } from "#core/family";
 import { isObject } from "#core/json";
 import { check } from "#core/schema";
+import { appendWhole } from "#core/whole-file";
 
 const VERSION = 1;
 const RUN_ID = /^workflow-[0-9a-f]+$/;
@@ -60,7 +61,7 @@ export function journalFolder({ host, project }: Family): string {
 export function openJournal(folder: string, id: string, start: Omit<StartLine, "type" | "version" | "pid">): Journal {
   // The line break comes first, so that a line which a kill has torn never swallows the next.
   const add = (line: Static<typeof Line>): void =>
-    appendFileSync(join(folder, `${id}.jsonl`), `\n${JSON.stringify(line)}`, { mode: 0o600 });
+    appendWhole(join(folder, `${id}.jsonl`), `\n${JSON.stringify(line)}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   add({ type: "start", version: VERSION, pid: process.pid, ...start });
   return { add };

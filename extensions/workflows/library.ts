@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { readConfigText } from "#core/config/text-file";
 import { errorCode, errorMessage } from "#core/errors";
@@ -6,6 +6,7 @@ import type { Finding } from "#core/finding";
 import type { Host } from "#core/host";
 import type { Plugin } from "#core/plugin";
 import type { Project } from "#core/project";
+import { createFile } from "#core/whole-file";
 import { parseScript, type Script } from "./script.ts";
 
 /** A folder of scripts that run by name. */
@@ -114,7 +115,7 @@ export function saveScript(folder: string, name: string, source: string): string
   const file = join(folder, `${stem || "workflow"}.js`);
   mkdirSync(folder, { recursive: true });
   try {
-    writeFileSync(file, source, { flag: "wx" });
+    createFile(file, source, 0o666);
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
     if (readConfigText(file) !== source)

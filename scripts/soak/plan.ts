@@ -19,7 +19,10 @@ const fault = fc.oneof(
     kind: kind("provider"),
     at: between(0, 5),
     /** Four in a row use up the retries. */
-    answers: fc.array(fc.constantFrom(400, 401, 429, 500, 529, "cut", "stall"), { minLength: 1, maxLength: 5 }),
+    answers: fc.array(fc.constantFrom(...([400, 401, 429, 500, 529, "cut", "stall"] as const)), {
+      minLength: 1,
+      maxLength: 5,
+    }),
   }),
   fc.record({ kind: kind("disk"), at: moment, freeBlocks: between(0, 6), lasts: between(1, 6) }),
   fc.record({

@@ -66,7 +66,9 @@ export function movesFor(work: Work, label: string, t: Workspace, ledger: Ledger
       return [just("Agent", { description: label, prompt: CHILD_PROMPT, run_in_background: false })];
     case "workflow": {
       const meta = `export const meta = { name: "soak", description: "${label}" };`;
-      return [just("workflow", { script: `${meta}\nreturn parallel([1, 2].map(() => () => agent("${CHILD_PROMPT}")));` })];
+      return [
+        just("workflow", { script: `${meta}\nreturn parallel([1, 2].map(() => () => agent("${CHILD_PROMPT}")));` }),
+      ];
     }
   }
 }

@@ -1,11 +1,13 @@
 /** `--from-claude`: copies a Claude Code conversation into a new session. */
-import { mkdirSync, writeFileSync } from "node:fs";
+
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Host } from "#core/host";
 import { loadCatalog } from "#core/models";
 import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
 import { displayPath, projectSlug } from "#core/paths";
+import { createFile, jsonLines } from "#core/whole-file";
 import { EXIT } from "../exit.ts";
 import { activeBranch } from "./branch.ts";
 import { describe, rowsOf, type Transcript, type TranscriptFile, transcriptFiles } from "./transcripts.ts";
@@ -71,8 +73,7 @@ export async function importTranscript(
   if (defaultModel) session.appendModelChange(defaultModel.provider, defaultModel.id);
 
   const file = place.getSessionFile() ?? "";
-  const lines = [session.getHeader(), ...session.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, lines.join(""), { flag: "wx", mode: 0o600 });
+  createFile(file, jsonLines([session.getHeader(), ...session.getEntries()]));
   return file;
 }

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { errorMessage } from "#core/errors";
 import { isObject, type JsonObject } from "#core/json";
+import { saveFile } from "#core/whole-file";
 import { readConfigText } from "./text-file.ts";
 
 export type JsonFile =
@@ -37,6 +38,17 @@ export function readJsonFile(file: string): JsonFile {
   }
 }
 
+/** Of each JSON file that onecode writes. One that names none, as when written by hand, has this one. */
+export const FILE_VERSION = 1;
+
+/** `readJsonFile` for a file of onecode's, where a later version cannot be trusted to mean the same. */
+export function readOwnFile(file: string): JsonFile {
+  const read = readJsonFile(file);
+  const version = read.status === "ok" ? read.value.version : undefined;
+  if (typeof version !== "number" || version <= FILE_VERSION) return read;
+  return { status: "broken", problem: `it has version ${version}, which needs a newer onecode` };
+}
+
 /** The value at a dotted key, such as `permissions.allow`. */
 export function valueAt(values: unknown, key: string): unknown {
   return key.split(".").reduce((at, part) => (isObject(at) && Object.hasOwn(at, part) ? at[part] : undefined), values);
@@ -50,13 +62,10 @@ export interface JsonEdit {
 
 /**
  * The one writer of JSON files: locks, reads afresh, applies the edits and renames, so that concurrent writers lose
- * nothing. Comments stay. A file that does not parse is never overwritten.
+ * nothing. Comments stay. A file that does not parse, or is of a later version, is never overwritten.
  */
 export async function updateJsonFile(file: string, edit: (current: JsonObject) => JsonEdit[]): Promise<void> {
-  const [{ default: lockfile }, { default: writeFileAtomic }] = await Promise.all([
-    import("proper-lockfile"),
-    import("write-file-atomic"),
-  ]);
+  const { default: lockfile } = await import("proper-lockfile");
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   const release = await lockfile.lock(file, {
     realpath: false,
@@ -66,7 +75,7 @@ export async function updateJsonFile(file: string, edit: (current: JsonObject) =
     retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
   });
   try {
-    const current = readJsonFile(file);
+    const current = readOwnFile(file);
     if (current.status === "broken") {
       throw new Error(`${file} was left unchanged because it cannot be read (${current.problem}). Fix it and retry.`);
     }
@@ -76,8 +85,20 @@ export async function updateJsonFile(file: string, edit: (current: JsonObject) =
     for (const { path, value } of edits) {
       text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
     }
-    await writeFileAtomic(file, text, current.status === "missing" ? { mode: 0o600 } : {});
+    try {
+      saveFile(file, text);
+    } catch (error) {
+      throw new Error(`${file} could not be saved (${errorMessage(error)}).`);
+    }
   } finally {
     await release();
   }
+}
+
+/** `updateJsonFile` for a file of onecode's, which gains its version with the first change. */
+export function updateOwnFile(file: string, edit: (current: JsonObject) => JsonEdit[]): Promise<void> {
+  return updateJsonFile(file, (current) => {
+    const edits = edit(current);
+    return edits.length === 0 || "version" in current ? edits : [{ path: ["version"], value: FILE_VERSION }, ...edits];
+  });
 }

@@ -6,7 +6,7 @@ import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { expandHome, followLinks } from "#core/paths";
 import type { Project } from "#core/project";
-import { type JsonFile, parseJsonObject, readJsonFile } from "./json-file.ts";
+import { type JsonFile, parseJsonObject, readJsonFile, readOwnFile } from "./json-file.ts";
 import { projectFolder } from "./project-folder.ts";
 
 /** Where a layer comes from. The first three names without a prefix are Claude Code's own. */
@@ -54,7 +54,9 @@ export function loadLayers(host: Host, project: Project): Layer[] {
   const selected = (places: Place[]): Layer[] =>
     places
       .filter(({ source }) => host.options.settingSources?.some((name) => source.endsWith(name)) ?? true)
-      .flatMap((place) => toLayer(place, readJsonFile(place.file)));
+      .flatMap((place) =>
+        toLayer(place, (place.source.startsWith("onecode") ? readOwnFile : readJsonFile)(place.file)),
+      );
   // In the home folder the project's files are the user's.
   const isUsers = ({ file }: Layer): boolean => user.some((place) => followLinks(place.file) === followLinks(file));
   return [

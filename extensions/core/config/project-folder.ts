@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "#core/host";
 import { projectSlug } from "#core/paths";
 import type { Project } from "#core/project";
+import { createFile } from "#core/whole-file";
 import { readJsonFile } from "./json-file.ts";
 
 const OWNER_FILE = "project.json";
@@ -29,7 +30,7 @@ export function claimProjectFolder(host: Host, project: Project): string {
   const folder = projectFolder(host, project);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(join(folder, OWNER_FILE), `${JSON.stringify({ version: 1, root: project.root })}\n`, { flag: "wx" });
+    createFile(join(folder, OWNER_FILE), `${JSON.stringify({ version: 1, root: project.root })}\n`);
     return folder;
   } catch {
     // It is claimed already, perhaps just now by another project; or the home is read-only, and nothing is saved.

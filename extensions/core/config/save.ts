@@ -1,5 +1,5 @@
 import type { Family } from "#core/family";
-import { updateJsonFile, valueAt } from "./json-file.ts";
+import { updateOwnFile, valueAt } from "./json-file.ts";
 import { ownSettingsFiles } from "./layers.ts";
 import { claimProjectFolder } from "./project-folder.ts";
 
@@ -11,9 +11,8 @@ export async function saveSetting(
   value: unknown,
 ): Promise<void> {
   if (scope === "local") claimProjectFolder(host, project());
-  await updateJsonFile(ownSettingsFiles(host, project())[scope], (values) => {
-    if (valueAt(values, key) === value) return [];
-    return [...("version" in values ? [] : [{ path: ["version"], value: 1 }]), { path: key.split("."), value }];
-  });
+  await updateOwnFile(ownSettingsFiles(host, project())[scope], (values) =>
+    valueAt(values, key) === value ? [] : [{ path: key.split("."), value }],
+  );
   settings.reload();
 }
