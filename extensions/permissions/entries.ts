@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { ownToolName } from "#core/claude-names";
 import type { Family } from "#core/family";
 import { expandHome } from "#core/paths";
 import type { Gate } from "./gate.ts";
@@ -48,9 +49,12 @@ export function report(family: Family, gate: Gate): string {
 export async function addRule(family: Family, verdict: Verdict, text: string, scope: SaveScope): Promise<string> {
   if (!text) throw new Error("Give a rule, such as Bash(npm test *), Edit(src/**) or WebFetch(domain:example.com).");
   const [problem] = parseRules(verdict, [text], { source: "", anchor: family.project().root }).problems;
-  if (problem) throw new Error(`Nothing was saved. ${problem.message}`);
+  if (problem) throw new Error(`Nothing was saved. ${problem.fault}`);
   const file = await saveEntries(family, scope, verdict, [text]);
-  return `Saved ${verdict} rule ${text} in ${shortPath(family, file)}.`;
+  // Most likely `/permissions deny rm`, but it may be an extension's tool.
+  const isDoubtful = /^[\w.-]+$/.test(text) && !ownToolName(text) && !text.startsWith("mcp__");
+  const doubt = isDoubtful ? ` It is about a tool named ${text}. For the command, write Bash(${text} *).` : "";
+  return `Saved ${verdict} rule ${text} in ${shortPath(family, file)}.${doubt}`;
 }
 
 /** Removes an entry if it is onecode's to remove, and says what happened. */

@@ -32,7 +32,7 @@ export async function describeRequest(
   const asking = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask");
   const why = [...new Set(asking.map(({ reason }) => reason))]
     .slice(0, MAX_REASONS)
-    .flatMap((reason) => toLines(reason, "muted"));
+    .flatMap((reason) => toLines(reason.replaceAll(`(${host.paths.home}/`, "(~/"), "muted"));
   const head = subject.length > SHORT_SUBJECT_LINES ? [...why, ...subject] : [...subject, ...why];
   return [...head, ...(preview ? previewLines(preview) : rest)];
 }

@@ -1,5 +1,5 @@
 import { getMarkdownTheme } from "@earendil-works/pi-coding-agent";
-import { Markdown } from "@earendil-works/pi-tui";
+import { Markdown, Marked } from "@earendil-works/pi-tui";
 import type { Caller } from "#core/caller";
 import type { Core } from "#core/core";
 import type { DialogOutcome } from "#core/dialogs";
@@ -9,6 +9,7 @@ import { isObject } from "#core/json";
 import { revealedText } from "#core/safe-text";
 import { type Choice, type Chosen, choiceDialog } from "#ui/choice";
 import { editExternally } from "#ui/external-editor";
+import { wrap } from "#ui/layout";
 import { readPlan, writePlan } from "./plan-file.ts";
 
 type Answer = PermissionMode | "revise" | "stop";
@@ -46,7 +47,7 @@ export function askApproval({ pi, host, family }: Core, proposal: Proposal): Pro
       signal,
       title: "Go ahead with this plan?",
       body,
-      styledBody: (_theme, width) => new Markdown(body(), 0, 0, getMarkdownTheme()).render(width),
+      styledBody: (_theme, width) => renderPlan(body(), width),
       choices,
       initial: before,
       cancel: { value: "stop", hint: "stop" },
@@ -65,6 +66,18 @@ export function askApproval({ pi, host, family }: Core, proposal: Proposal): Pro
       },
     }),
   );
+}
+
+/** Rendering drops comments, link definitions and titles. They are approved with the rest, so they follow as written. */
+function renderPlan(plan: string, width: number): string[] {
+  const marked = new Marked();
+  const dropped: string[] = [];
+  void marked.walkTokens(marked.lexer(plan), (token) => {
+    const isComment = token.type === "html" && token.raw.includes("<!--");
+    if (isComment || token.type === "def" || ("title" in token && token.title)) dropped.push(token.raw.trim());
+  });
+  const rest = dropped.length > 0 ? ["", ...wrap(["Also in the file:", ...dropped].join("\n"), width)] : [];
+  return [...new Markdown(plan, 0, 0, getMarkdownTheme()).render(width), ...rest];
 }
 
 /** A program approves a plan as it does any call, and may name the next mode among its permission updates. */

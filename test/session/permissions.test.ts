@@ -106,7 +106,8 @@ describe("over RPC", () => {
       await rpc.command(command);
       return rpc.notifications().at(-1);
     }
-    expect(await answerTo("/allow Bash(make")).toContain("Nothing was saved");
+    expect(await answerTo("/allow Bash(make")).toMatch(/^Nothing was saved.*close the bracket\.$/);
+    expect(await answerTo("/permissions deny rm global")).toContain("write Bash(rm *)");
     expect(await answerTo("/allow Bash(make) global")).toContain("~/.onecode/settings.json");
     expect(await answerTo("/add-dir ../missing")).toContain("not a directory");
     await rpc.command("/add-dir ../other");

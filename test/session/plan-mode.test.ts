@@ -76,14 +76,14 @@ test("the dialog renders Markdown, opens the editor, and starts on the mode from
   const t = await setup({
     files: { "../bin/myedit": '#!/bin/sh\nprintf "\\n- my step\\n" >> "$1"\n' },
     env: { VISUAL: "myedit" },
-    script: [load, call("exit_plan_mode", { plan: "# Steps\n\n- a **bold** step" }), say("Done.")],
+    script: [load, call("exit_plan_mode", { plan: "# Steps\n\n<!-- and push -->\n\n- a **bold** step" }), say("Done.")],
   });
   const terminal = await t.terminal();
   await terminal.waitFor("default mode");
   await terminal.press("shift+tab", "shift+tab");
   await terminal.waitFor("plan mode");
   terminal.submit("go");
-  expect(await terminal.waitFor("❯ 1. Yes, and ask before edits")).toContain("a bold step");
+  expect(await terminal.waitFor("❯ 1. Yes, and ask before edits")).toMatch(/a bold step.*<!-- and push -->/s);
   await terminal.press("ctrl+g");
   await terminal.waitFor(/my step[\s\S]*❯ 1/);
   await terminal.press("enter");

@@ -1,5 +1,5 @@
 import { domainToASCII } from "node:url";
-import { toolKey } from "#core/claude-names";
+import { ownToolName, toolKey } from "#core/claude-names";
 import { type CommandPattern, parseCommandPattern } from "./command-pattern.ts";
 import { type PathPattern, parsePathPattern, withException } from "./path-pattern.ts";
 import type { Wildcard } from "./wildcard.ts";
@@ -41,7 +41,9 @@ export interface Rule {
 
 export interface RuleProblem {
   readonly text: string;
-  /** Names the rule, the cause, the effect and the fix. */
+  /** Names the rule, the cause and the fix. */
+  readonly fault: string;
+  /** `fault`, and the effect of keeping the rule in a file. */
   readonly message: string;
 }
 
@@ -65,7 +67,8 @@ export function parseRules(
       const name = verdict === "allow" ? undefined : /^[\w*.-]+/.exec(text.trim())?.[0];
       if (name) rules.push({ verdict, text, origin, tool: toolKey(name), target: { kind: "malformed" } });
       const effect = name ? `Until then every ${name} call asks.` : "Until then it is ignored.";
-      problems.push({ text, message: `The ${verdict} rule ${JSON.stringify(text)} ${parsed}. ${effect}` });
+      const fault = `The ${verdict} rule ${JSON.stringify(text)} ${parsed}.`;
+      problems.push({ text, fault, message: `${fault} ${effect}` });
       continue;
     }
     const { exception, ...rule } = parsed;
@@ -87,7 +90,8 @@ type Parsed = Pick<Rule, "tool" | "target" | "parameter"> & { readonly exception
 function parseRule(verdict: Verdict, text: string): Parsed | string {
   const open = text.indexOf("(");
   const name = (open < 0 ? text : text.slice(0, open)).trim();
-  if (!/^(?:[\w*.-]+|mcp__[^()]+)$/i.test(name)) return "does not start with a tool: write Tool or Tool(specifier)";
+  if (!/^(?:[\w*.-]+|mcp__[^()]+)$/i.test(name))
+    return "does not start with a tool: write Tool or Tool(specifier), such as Bash(npm test *)";
   if (open >= 0 && !text.endsWith(")")) return 'does not end with ")": close the bracket';
   const tool = toolKey(name);
   const broad = verdict !== "allow";
@@ -112,7 +116,8 @@ function parseRule(verdict: Verdict, text: string): Parsed | string {
     return { tool, target: { kind: "none" }, parameter };
   }
   if (tool === "web_fetch") return "names no domain: write WebFetch(domain:example.com)";
-  return `has a specifier that ${name} does not take: write ${name} alone`;
+  const fix = ownToolName(name) ? `write ${name} alone` : "check the tool's name, or write it alone";
+  return `has a specifier that ${name} does not take: ${fix}`;
 }
 
 function parseTarget(tool: string, specifier: string, broad: boolean): Target | undefined {
