@@ -54,8 +54,8 @@ export function hintsFor(form: Form, state: State, keys: Keymap, isKitty: boolea
     if (state.filter !== undefined) return [digits, move, next, out(WORDS.clear)];
     return [
       digits,
-      move,
-      next,
+      // A toggle does not go on by itself, so the way on must be the last hint to give way.
+      ...(many ? [next, move] : [move, next]),
       hint(keys.note, WORDS.note),
       collapse,
       hint(keys.filter, WORDS.filter),

@@ -71,7 +71,12 @@ export function view(frame: Frame): Screen {
   const scroller = createScroller(state.scroll);
   const blank = heights.isSpacious ? [""] : [];
   const tabs = tabLine(frame, width);
-  const head = [tabs.line, ...blank, ...windowed(frame, title, heights.title, scroller, ""), ...blank];
+  const head = [
+    ruled(frame, tabs.line, width),
+    ...blank,
+    ...windowed(frame, title, heights.title, scroller, ""),
+    ...blank,
+  ];
   const list = listLines(frame, blocks, heights, scroller);
   const preview =
     source && heights.preview > 0 ? previewBox(frame, source, previewWidth, heights.preview, scroller) : [];
@@ -122,6 +127,12 @@ function tabLine({ form, state, type }: Frame, width: number): { line: string; t
   if (visibleWidth(line) <= width) return { line, targets };
   const place = state.tab < questions.length ? `${state.tab + 1}/${questions.length} ` : "";
   return { line: current(place + name), targets: [] };
+}
+
+/** The top edge, which parts the dialog from the conversation at no cost in rows. */
+function ruled({ type }: Frame, line: string, width: number): string {
+  const rest = width - visibleWidth(line) - 1;
+  return rest > 1 ? `${line} ${type.fg("border", "─".repeat(rest))}` : line;
 }
 
 function titleLines({ form, state, type }: Frame, width: number): string[] {

@@ -13,7 +13,7 @@ const COLUMNS: readonly (readonly [heading: string, field: keyof Tokens])[] = [
   ["in", "input"],
   ["out", "output"],
   ["cached", "cacheRead"],
-  ["to cache", "cacheWrite"],
+  ["written", "cacheWrite"],
 ];
 
 export function costPage(ctx: ExtensionContext): Page {
