@@ -113,7 +113,11 @@ function installForMain(core: Core, { gate, trust }: PermissionsNeeds): void {
   const { pi, host, family, session, notices } = core;
   session.onStart(() => {
     // Reading the rules has told the user what is wrong. Nobody could approve anything, so the run would be wasted.
-    if (gate.configured().policy.broken && isOneShot(host)) process.exit(1);
+    const { broken } = gate.configured().policy;
+    if (broken && isOneShot(host)) {
+      host.caller?.fail({ cause: "other", message: broken });
+      process.exit(1);
+    }
     gate.start();
   });
   // A rule that was edited, or saved by another onecode, counts from the next prompt.

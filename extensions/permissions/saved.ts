@@ -1,4 +1,4 @@
-import { updateJsonFile, valueAt } from "#core/config/json-file";
+import { updateOwnFile, valueAt } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import type { Family } from "#core/family";
@@ -51,17 +51,15 @@ async function changeList(
   change: (current: unknown[]) => unknown[],
 ): Promise<void> {
   const path = ["permissions", list];
-  await updateJsonFile(file, (values) => {
+  await updateOwnFile(file, (values) => {
     const stored = valueAt(values, path.join("."));
     const current: unknown[] = [stored ?? []].flat();
     const next = change(current);
-    const version = "version" in values ? [] : [{ path: ["version"], value: 1 }];
-    if (!Array.isArray(stored)) return [...version, { path, value: next }];
+    if (!Array.isArray(stored)) return [{ path, value: next }];
     // Entry by entry, so that comments in the list stay.
     const removed = current.flatMap((entry, index) => (next.includes(entry) ? [] : index)).reverse();
     const added = next.filter((entry) => !current.includes(entry));
     return [
-      ...version,
       ...removed.map((index) => ({ path: [...path, index], value: undefined })),
       ...added.map((value) => ({ path: [...path, -1], value })),
     ];

@@ -130,7 +130,10 @@ function installPresence(
     const started = refresh();
     if (!isOneShot(host) || profile.kind !== "main" || !runtime.config().failIfUnavailable) return;
     await started;
-    if ((await runtime.state()).kind === "unavailable") process.exit(1); // `state` has said why.
+    const state = await runtime.state();
+    if (state.kind !== "unavailable") return;
+    host.caller?.fail({ cause: "other", message: state.message });
+    process.exit(1);
   });
   notices.standing("sandbox", async () => ((await runtime.state()).kind === "running" ? NOTICE : undefined));
   if (profile.kind === "main") {

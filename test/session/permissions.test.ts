@@ -24,6 +24,8 @@ describe("-p", () => {
   test("exits 1 on a truncated settings file, before any request", async () => {
     const t = await setup({ files: { ".claude/settings.json": '{\n"permissions": {"deny": [' } });
     expect(await t.print("go")).toMatchObject({ code: 1, stderr: expect.stringMatching(/settings\.json.*line 2/) });
+    const { stdout } = await t.print("go", { args: ["--output-format", "json"] });
+    expect([JSON.parse(stdout).is_error, stdout]).toEqual([true, expect.stringMatching(/settings\.json.*line 2/)]);
     expect(t.model.requests).toEqual([]);
   });
 

@@ -64,7 +64,7 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
       script: [
         calls(
           bash("put ../list"),
-          bash("search"),
+          bash("grep -r TOKEN . --exclude-dir=.git > $TMPDIR/found; cat $TMPDIR/found; search"),
           bash(
             'f=$(mktemp) && test -f "$f" && npm test --silent --no-update-notifier && touch a.log && git stash -qu && git stash pop >/dev/null && git add -A && git commit -qm Work',
           ),
@@ -80,7 +80,7 @@ describe.skipIf(!WORKS)("with bubblewrap", () => {
     const [put = "", search = "", ...rest] = results(t);
     expect(put.match(/^wrote .*/gm)).toEqual(["wrote ../extra/ok", "wrote sub/ok"]);
     expect(put).toMatch(/ran in the sandbox.*working directories.*dangerouslyDisableSandbox/);
-    expect(search.match(/TOKEN=\w+/g)).toEqual(["TOKEN=public"]);
+    expect(search.match(/TOKEN=\w+/g)).toEqual(["TOKEN=public", "TOKEN=public"]);
     expect(search).toMatch(/deny rule hides .*\.env/);
     expect(rest).toEqual(["tested", has(/Exit code 3\nThe shell is now in .*deep/), t.path("deep")]);
     expect(t.git("show", "--name-only", "--format=%s")).toBe("Work\n\nsub/ok");
@@ -279,6 +279,10 @@ test.skipIf(process.platform !== "linux")(
     await t.print("Go");
     expect(results(t)).toEqual([has("No command can run")]);
     t.write({ ".claude/settings.json": { sandbox: { failIfUnavailable: true } } });
-    expect(await t.print("Go")).toMatchObject({ code: 1, stderr: has("cannot start") });
+    expect(await t.print("Go", { args: ["--output-format", "json"] })).toMatchObject({
+      code: 1,
+      stdout: has("cannot start"),
+      stderr: has("cannot start"),
+    });
   },
 );

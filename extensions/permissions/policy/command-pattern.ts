@@ -79,6 +79,11 @@ export function tidy(text: string): string {
   return text.trim().replace(/[ \t]+/g, " ");
 }
 
+/** For deny and ask rules, one spelling of what looks alike: a composed accent or not, a no-break space or a blank. */
+export function fold(text: string): string {
+  return text.normalize().replace(/\p{Zs}/gu, " ");
+}
+
 function headOf(word: string): string {
   return basename(word).toLowerCase();
 }
@@ -107,23 +112,25 @@ export function narrowTexts(command: Command, alias?: readonly Word[]): string[]
 }
 
 export function broadView(command: Command): BroadView {
-  const [name, ...rest] = command.words;
+  const folded = (word: Word): Word => ({ ...word, shape: fold(word.shape) });
+  const [name, ...rest] = command.words.map(folded);
   const git = readGitCall(command);
-  const args = git?.subcommand ? [git.subcommand, ...git.args] : rest;
+  const args = git?.subcommand ? [git.subcommand, ...git.args].map(folded) : rest;
+  const whole = tidy(fold(command.text));
   const written = name?.splits || name?.glob ? UNKNOWN : (name?.shape ?? "");
   // `npx tool@2` runs `tool`.
   const program = headOf(written).replace(/(?<=.)@.*/, "");
   const shown = (words: readonly Word[]): string[] =>
     words.map(({ shape, numeric }) => (numeric ? shape.replaceAll(UNKNOWN, "0") : shape));
-  const assigned = command.assignments.map(({ name, value }) => `${name}=${value.shape}`);
+  const assigned = command.assignments.map(({ name, value }) => `${name}=${fold(value.shape)}`);
   const spellings = [
     [program, ...shown(args)],
     [program, ...shown(rest)],
     [written, ...shown(rest)],
     [...assigned, ...(name ? [written] : []), ...shown(rest)],
   ];
-  const texts = [...new Set([...spellings.map((words) => words.join(" ")), tidy(command.text)])];
-  const heads = [program, headOf(written), ...assigned.map(headOf), headOf(tidy(command.text).split(" ")[0] ?? "")];
+  const texts = [...new Set([...spellings.map((words) => words.join(" ")), whole])];
+  const heads = [program, headOf(written), ...assigned.map(headOf), headOf(whole.split(" ")[0] ?? "")];
   const unknown = texts.filter((text) => text.includes(UNKNOWN)).map((text) => text.split(/ ?\0/));
   return { heads: program.includes(UNKNOWN) ? undefined : heads, texts, unknown, program, args };
 }
@@ -200,7 +207,7 @@ export function matchesRun(pattern: CommandPattern, line: string, command: Comma
   const start = line.indexOf(command.text);
   if (start < 0) return false;
   const squeeze = (text: string): string => text.replace(/ ?([|;&]+) ?/g, "$1");
-  const run = `${squeeze(tidy(line.slice(start, start + 4096)))}\n`;
+  const run = `${squeeze(tidy(fold(line.slice(start, start + 4096))))}\n`;
   return pattern.forms.some((form) =>
     [..." \n;&|)`'\""].some((end) => matchesWildcard(followedBy(form.map(squeeze), end), run)),
   );

@@ -1,6 +1,6 @@
 import { domainToASCII } from "node:url";
 import { ownToolName, toolKey } from "#core/claude-names";
-import { type CommandPattern, parseCommandPattern } from "./command-pattern.ts";
+import { type CommandPattern, fold, parseCommandPattern } from "./command-pattern.ts";
 import { type PathPattern, parsePathPattern, withException } from "./path-pattern.ts";
 import type { Wildcard } from "./wildcard.ts";
 
@@ -121,7 +121,8 @@ function parseRule(verdict: Verdict, text: string): Parsed | string {
 }
 
 function parseTarget(tool: string, specifier: string, broad: boolean): Target | undefined {
-  if (tool === "bash" || tool === "monitor") return { kind: "command", pattern: parseCommandPattern(specifier) };
+  if (tool === "bash" || tool === "monitor")
+    return { kind: "command", pattern: parseCommandPattern(broad ? fold(specifier) : specifier) };
   if (PATH_TOOLS.has(tool)) return { kind: "path", pattern: parsePathPattern(specifier, broad) };
   if (NAMING_TOOLS.has(tool)) {
     const names = specifier.split(",").map((name) => name.trim().toLowerCase().replace(/^\//, ""));

@@ -357,6 +357,16 @@ test.each([
   ["ls", []],
 ])("%j suggests %j", (call, rules) => expect(suggestRules(request(call), policy())).toEqual(rules));
 
+given(
+  { allow: ["Bash"], deny: ["Bash(make de\u0301ploy)", "Bash(git\u00a0push *)", "Bash(./é *)"] },
+  { "deny-rule": "make déploy\nmake de\u0301ploy\ngit push origin\n./e\u0301 a", allow: "make deploy" },
+);
+
+given(
+  { confined: true, allow: ["Bash"], deny: ["Read(.env)", "Bash(git push *)"], ask: ["Edit(notes.txt)"] },
+  { allow: "grep -r x .\ncat $F", "deny-rule": "cat .env", "might-match": "git $X\necho > $F" },
+);
+
 test("rules as people write them parse", () => {
   const texts = String.raw`Bash(echo a, b)|Bash(node -e "f\(\)")|Bash(echo ""a"")|Read(C:\Users\me\**)|Bash(npm run a:b:*)|TodoRead|LS(.)`;
   const origin = { source: "test", anchor: project };
