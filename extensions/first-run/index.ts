@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
+import { createFile } from "#core/whole-file";
 import { tell } from "#ui/report";
 import type { SetupNeeds } from "./needs.ts";
 import { KEY_DROPPED, keep, looksLikeKey } from "./typed.ts";
@@ -26,7 +27,13 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
       });
     return running;
   }
-  const markWelcomed = (): void => writeFileSync(marker, '{"version":1}\n');
+  function markWelcomed(): void {
+    try {
+      createFile(marker, '{"version":1}\n');
+    } catch {
+      // It is there already, or the hint shows once more.
+    }
+  }
   const setUp = (ctx: ExtensionContext): Promise<void> =>
     run(async ({ connect, finish }) => {
       const outcome = await connect(core, ctx, needs);

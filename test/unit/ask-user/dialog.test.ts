@@ -191,3 +191,7 @@ test("rows stay where they are when the cursor leaves a preview", () => {
   expect(dialog.screen()).toMatch(/│ one +│\n │ two/);
   expect(dialog.press(down).seen.lines).toHaveLength(height);
 });
+
+test("a narrow multi-select still says how to go on", () => {
+  expect(openDialog([MANY, ONE], { columns: 40 }).screen()).toContain("1-3 toggle · tab next · esc cancel");
+});
