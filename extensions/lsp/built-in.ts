@@ -39,9 +39,9 @@ function launchOf({ file, inProject }: Program, args: readonly string[], runsPro
   return { file, args, needsTrust: inProject || runsProjectCode };
 }
 
-function plain(server: Omit<BuiltIn, "launches">): BuiltIn {
+function plain({ args = [], ...server }: Omit<BuiltIn, "launches"> & { readonly args?: string[] }): BuiltIn {
   const launches = (place: Place): ServerLaunch[] =>
-    findPrograms(server.command, place).map((program) => launchOf(program, [], server.runsProjectCode(place)));
+    findPrograms(server.command, place).map((program) => launchOf(program, args, server.runsProjectCode(place)));
   return { ...server, launches };
 }
 
@@ -129,6 +129,8 @@ export const BUILT_IN: readonly BuiltIn[] = [
   plain({
     name: "clangd",
     command: "clangd",
+    // Otherwise a dependant sees the edited header on disk at once, and its new errors pass for old ones.
+    args: ["--use-dirty-headers"],
     languages: { ".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hh": "cpp", ".hpp": "cpp" },
     rootMarkers: ["compile_commands.json", "build/compile_commands.json", "compile_flags.txt", ".clangd"],
     install: "apt install clangd, or brew install llvm",

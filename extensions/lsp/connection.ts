@@ -43,6 +43,7 @@ export async function connect(
   const { stdin, stdout, stderr } = child;
   if (!stdin || !stdout) throw new Error("it could not be given pipes");
   let said = "";
+  let linkError = "";
   stderr?.on("data", (chunk: Buffer) => {
     said = (said + chunk.toString()).slice(-STDERR_CHARS);
   });
@@ -53,13 +54,14 @@ export async function connect(
   const link = rpc.createMessageConnection(new rpc.StreamMessageReader(stdout), writer);
   const ended = exited
     .then(
-      ({ code, signal }) => `it ended with ${signal ?? `code ${code}`}${said.trim() && `: ${said.trim()}`}`,
+      ({ code, signal }) =>
+        [`it ended with ${signal ?? `code ${code}`}`, said.trim() || linkError].filter(Boolean).join(": "),
       errorMessage,
     )
     .finally(() => link.dispose());
 
   link.onError(([error]) => {
-    said ||= error.message;
+    linkError ||= error.message;
     void stop();
   });
   link.onNotification(listen);

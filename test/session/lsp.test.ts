@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -63,6 +64,24 @@ test.each([
     expect(t.model.last.results[3]?.text).toMatch(/^app\/size.ts:3:14 error: Type 'number'/);
   },
   120_000,
+);
+
+test.runIf(spawnSync("clangd", ["--version"]).status === 0)(
+  "clangd reports a file that includes the edited header",
+  async () => {
+    const t = await setup({
+      env: ON,
+      args: UNGATED,
+      files: {
+        "compile_flags.txt": "",
+        "a.h": "int size(void);\n",
+        "b.c": '#include "a.h"\nint n(void) { return size(); }\n',
+      },
+      script: [load, read("a.h"), inspect("a.h"), write("a.h", "int size(int n);\n"), inspect("a.h"), say("ok")],
+    });
+    await t.print("go");
+    expect(reported(t.model.last)).toEqual([expect.stringMatching(/^b\.c:2:\d+ error: Too few arguments/)]);
+  },
 );
 
 test("pyright reports a dependant", async () => {
