@@ -6,6 +6,7 @@ import { ours, pi, tui } from "./substitute.mjs";
 /** @typedef {import("./substitute.mjs").Substitution} Substitution */
 
 const SAFE_TEXT = `require(${JSON.stringify(join(root, "extensions", "core", "safe-text.ts"))})`;
+const READABLE_ERROR = `require(${JSON.stringify(join(root, "extensions", "transcript", "provider-error.ts"))}).readableError`;
 
 /**
  * Makes expressions that a part of pi's interface draws safe for a terminal.
@@ -18,6 +19,11 @@ const asPlainLine = (part, expressions) => {
 
 /** @type {(find: string, put: string) => Substitution} */
 const interactive = (find, put) => ({ file: pi("modes/interactive/interactive-mode.js"), find, put });
+
+const WHOLE = `require(${JSON.stringify(join(root, "extensions", "core", "whole-file.ts"))})`;
+
+/** @type {(find: string, put: string) => Substitution} */
+const sessions = (find, put) => ({ file: pi("core/session-manager.js"), find, put });
 
 const HELD = `new (require(${ours("held-container")}).HeldContainer)`;
 
@@ -128,6 +134,23 @@ export const BEHAVIOUR = [
     "`To report this crash: ${resume} run /bug. The crash details are attached automatically.`",
     '`The details are in ${getAgentDir()}/crashes.json.${this.session.sessionFile ? ` "onecode -c" goes on with the session.` : ""}`',
   ),
+  // The bundle has no changelog of pi's, and a user of onecode has no `pi` to run.
+  {
+    file: pi("core/slash-commands.js"),
+    find: '{ name: "changelog", description: "Show changelog entries" },',
+    put: "",
+  },
+  interactive('text === "/changelog"', "false"),
+  interactive("Pi works best with", "onecode works best with"),
+  { file: pi("core/package-manager.js"), find: "while pi runs.", put: "while onecode runs." },
+  { file: pi("core/package-manager.js"), find: "`pi install <source>`", put: "`onecode install <source>`" },
+  // pi prints a provider's error as JSON, and no renderer sees it.
+  {
+    file: pi("modes/interactive/components/assistant-message.js"),
+    find: "`Error: ${errorMsg}`",
+    put: `"Error: " + ${READABLE_ERROR}(errorMsg)`,
+  },
+  interactive("`Error: ${errorMessage}`", `"Error: " + ${READABLE_ERROR}(errorMessage)`),
   // pi's header and footer would show whenever no session's extensions are running.
   interactive(
     "this.headerContainer = new Container();",
@@ -163,6 +186,35 @@ export const BEHAVIOUR = [
     find: "get hasUI() {",
     put: "get loadedExtensions() { return runner.extensions; }, get hasUI() {",
   },
+  // pi writes in place, so a full disk or a kill would cost the settings, the logins or the session.
+  ...["core/settings-manager.js", "core/auth-storage.js", "core/trust-manager.js", "extensions/mcp/config.js"].map(
+    (file) => ({
+      file: pi(file),
+      find: ", writeFileSync } from",
+      put: ` } from "node:fs"; const writeFileSync = ${WHOLE}.saveFile; import`,
+    }),
+  ),
+  sessions("appendFileSync(this.sessionFile,", `${WHOLE}.appendWhole(this.sessionFile,`),
+  sessions(
+    'const fd = openSync(this.sessionFile, "wx");',
+    `${WHOLE}.createFile(this.sessionFile, ${WHOLE}.jsonLines(this.fileEntries)); this.flushed = true; return; let fd;`,
+  ),
+  sessions(
+    'const fd = openSync(this.sessionFile, "w");',
+    `return ${WHOLE}.saveFile(this.sessionFile, ${WHOLE}.jsonLines(this.fileEntries)); let fd;`,
+  ),
+  sessions(
+    'const fd = openSync(newSessionFile, "wx");',
+    `${WHOLE}.createFile(newSessionFile,
+        ${WHOLE}.jsonLines([newHeader, ...sourceEntries.filter(({ type }) => type !== "session")]));
+      return new SessionManager(resolvedTargetCwd, sessionDir, newSessionFile, true); let fd;`,
+  ),
+  // pi would add entries of its own version to a session of a later one.
+  sessions(
+    "if (version >= CURRENT_SESSION_VERSION)",
+    `if (version > CURRENT_SESSION_VERSION) throw new Error("A newer onecode wrote this session. Update to open it.");
+      if (version >= CURRENT_SESSION_VERSION)`,
+  ),
   // A bundle always uses the other loader.
   { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
 ];

@@ -56,7 +56,7 @@ test("a day in the terminal: all-in cost, mistyped commands, the bell, /clear an
   expect(terminal.raw(), "pi's header or footer").not.toMatch(/Pi can explain|\(auto\)/);
 
   terminal.submit("Fail");
-  await terminal.waitFor("Stopped after");
+  expect(await terminal.waitFor("Stopped after")).toContain("Error: 400 scripted 400");
   terminal.submit("/bug it failed");
   expect(await terminal.waitFor("onecode sends no reports")).not.toContain("developers");
   await terminal.press("ctrl+u");
