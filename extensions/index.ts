@@ -101,6 +101,7 @@ export function compose(host: Host): ExtensionFactory {
         workingSpace: () => subagents.workingSpace(),
       });
       installPrompt(core);
+      installTranscript(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
       installFirstRun(core, {
         ask: askUser.ask,
@@ -114,7 +115,6 @@ export function compose(host: Host): ExtensionFactory {
       });
       installDoctor(core, { checks: async () => (await import("./checks.ts")).CHECKS, plugins: plugins.enabled });
       const models = installModels(core);
-      installTranscript(core);
 
       // The gate, and the commands that it confines.
       const autoMode = installAutoMode(core, blocks, {

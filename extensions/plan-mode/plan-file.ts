@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { readConfigText } from "#core/config/text-file";
+import { saveFile } from "#core/whole-file";
 
 /** Empty when there is no plan, or none that can be read. */
 export function readPlan(file: string): string {
@@ -13,9 +14,8 @@ export function readPlan(file: string): string {
 }
 
 export async function writePlan(file: string, plan: string): Promise<void> {
-  const { default: writeFileAtomic } = await import("write-file-atomic");
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(file, `${plan.trim()}\n`, { mode: 0o600 });
+  saveFile(file, `${plan.trim()}\n`);
 }
 
 /** A fork starts with a copy of its parent's plan. `from` comes out of a session file, so only a plan is copied. */
