@@ -14,6 +14,8 @@ export interface Installation {
   readonly root: string;
   /** The folder that holds the built bundle, its workers and its assets. */
   readonly bundle: string;
+  /** The standalone executable, if that is what runs. `root` is then what it has unpacked into the cache. */
+  readonly executable?: string;
 }
 
 export const PERMISSION_MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"] as const;

@@ -7,7 +7,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { packageDir } from "../bundle/packages.mjs";
 import type { PackedFile } from "./start.cjs";
 
-const BUN_VERSION = "1.5.0";
+export const BUN_VERSION = "1.5.0";
 const BUN_PACKAGE = `@oven/bun-${process.platform}-${process.arch === "arm64" ? "aarch64" : process.arch}`;
 
 /** What most runs load. Bytecode needs no parsing; the other side files are read from disk as source. */
@@ -17,6 +17,7 @@ const FLAGS = [
   "--compile",
   "--bytecode",
   "--minify-whitespace",
+  "--compile-jit-policy=16",
   // Without these two, starting onecode in a project would run that project's preload script and take its variables.
   "--no-compile-autoload-bunfig",
   "--no-compile-autoload-dotenv",

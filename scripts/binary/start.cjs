@@ -5,6 +5,10 @@ const path = require("node:path");
 const { asksForVersion, fail } = require("../../bin/launcher/launch.cjs");
 const { cacheDir, publish, remove } = require("../../bin/launcher/places.cjs");
 
+/** The executable starts with a reluctant JIT, since most start-up code runs once. This is when that ends. */
+const START_MS = 1000;
+const { Bun } = /** @type {{ Bun?: { unsafe: { setJITPolicy(scale: number): void } } }} */ (globalThis);
+
 /**
  * @typedef {(exports: unknown, require: (id: string) => unknown, module: unknown, file: string, dir: string) => void} Compiled
  * @typedef {{ path: string, mode: number, base64: string }} PackedFile
@@ -21,13 +25,14 @@ const { cacheDir, publish, remove } = require("../../bin/launcher/places.cjs");
  * @returns {Promise<void>}
  */
 async function start(embedded) {
-  const { version, piVersion, compiled } = embedded;
+  const { version, piVersion, id, compiled } = embedded;
+  setTimeout(() => Bun?.unsafe.setJITPolicy(1), START_MS).unref();
+  // Features start a worker or another onecode as they would on Node: `process.execPath`, then the file.
+  const [, script = ""] =
+    new RegExp(`^/.*/${id}/(bundle/\\w+\\.worker\\.cjs|bin/onecode\\.cjs)$`).exec(process.argv[2] ?? "") ?? [];
+  if (script) process.argv.splice(1, 1);
+  if (script.endsWith(".worker.cjs")) return void createRequire(process.execPath)(process.argv[1] ?? "");
   const argv = process.argv.slice(2);
-  // Features start a helper process as they would on Node: `process.execPath`, then the worker's file.
-  if (isWorker(argv[0] ?? "", embedded)) {
-    process.argv.splice(1, 1);
-    return void createRequire(process.execPath)(argv[0] ?? "");
-  }
   if (asksForVersion(argv)) return console.log(`onecode ${version} (pi ${piVersion})`);
 
   const root = await unpack(embedded).catch(fail);
@@ -35,24 +40,20 @@ async function start(embedded) {
   const requireFile = createRequire(path.join(bundle, "main.cjs"));
   /** @type {Map<string, { exports: unknown }>} */
   const modules = new Map();
-  /** @type {(id: string) => unknown} */
-  const bundleRequire = (id) => {
-    const run = compiled[id];
-    if (!run) return requireFile(id);
-    if (!modules.has(id)) {
+  /** @type {(name: string) => unknown} */
+  const bundleRequire = (name) => {
+    const run = compiled[name];
+    if (!run) return requireFile(name);
+    if (!modules.has(name)) {
       const module = { exports: {} };
-      run(module.exports, bundleRequire, module, path.join(bundle, id), bundle);
-      modules.set(id, module);
+      run(module.exports, bundleRequire, module, path.join(bundle, name), bundle);
+      modules.set(name, module);
     }
-    return modules.get(id)?.exports;
+    return modules.get(name)?.exports;
   };
   const entry = /** @type {import("../../bin/launcher/load.cjs").Entry} */ (bundleRequire("./main.cjs"));
-  await entry.run({ version, piVersion, root, bundle }, argv);
+  await entry.run({ version, piVersion, root, bundle, executable: process.execPath }, argv);
 }
-
-/** @type {(file: string, embedded: Embedded) => boolean} */
-const isWorker = (file, { id }) =>
-  path.isAbsolute(file) && file.endsWith(".worker.cjs") && path.dirname(file).endsWith(`/${id}/bundle`);
 
 /**
  * Workers, WebAssembly, ripgrep and the sandbox's programs have to be real files, so the first run writes them out.

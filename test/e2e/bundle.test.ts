@@ -3,26 +3,24 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { asAscii } from "../../scripts/bundle/ascii.mjs";
 import { substitute } from "../../scripts/bundle/substitute.mjs";
-import { call, say, setup, UNGATED } from "../support/index.ts";
-import { installedCommand } from "./installed.ts";
+import { call, calls, say, setup, UNGATED } from "../support/index.ts";
+import { installedCommand, releasedCommand } from "./installed.ts";
 
-const installed: string[] = [];
-const command = process.env.ONECODE_TEST_COMMAND ? undefined : installed;
-const bundle = () => join(dirname(fs.realpathSync(installed[0] as string)), "../bundle");
-
-beforeAll(async () => void installed.push(...(await installedCommand())), 300_000);
+const command = await releasedCommand();
+const [installed = ""] = await installedCommand();
+const bundle = join(dirname(fs.realpathSync(installed)), "../bundle");
 
 test("every side file loads, and every one that the code names is there", () => {
-  const files = fs.globSync("**/*.cjs", { cwd: bundle() });
+  const files = fs.globSync("**/*.cjs", { cwd: bundle });
   const isEntry = (file: string) => file === "main.cjs" || file.endsWith(".worker.cjs");
-  const code = files.filter(isEntry).map((file) => fs.readFileSync(join(bundle(), file), "utf8"));
+  const code = files.filter(isEntry).map((file) => fs.readFileSync(join(bundle, file), "utf8"));
   const named = new Set([...code.join().matchAll(/require\("\.\/([^"]+\.cjs)"\)/g)].map((match) => match[1]));
   const sides = files.filter((file) => !isEntry(file));
   expect(named).toEqual(new Set(sides));
-  execFileSync(process.execPath, ["-e", sides.map((file) => `require("./${file}");`).join("")], { cwd: bundle() });
+  execFileSync(process.execPath, ["-e", sides.map((file) => `require("./${file}");`).join("")], { cwd: bundle });
 });
 
 test("a user's own pi extension loads, with pi's modules and an ES module of its own", async () => {
@@ -67,6 +65,29 @@ test("an image is resized, and a script runs in the codemode worker", async () =
   ]);
 });
 
+test("grep and find need no program of the user's", async () => {
+  const t = await setup({
+    command,
+    files: { "src/a.txt": "needle\n" },
+    script: [
+      call("tool_search", { query: "select:grep,find" }),
+      calls(call("grep", { pattern: "needle" }), call("find", { pattern: "*.txt" })),
+      say("Done."),
+    ],
+  });
+  // The standalone executable has to do without Node as well.
+  if (command.includes(installed)) fs.symlinkSync(process.execPath, t.path("../bin/node"));
+  expect((await t.print("Search", { env: { PATH: t.path("../bin") } })).code).toBe(0);
+  expect(t.model.last.results.slice(1).map(({ text }) => text)).toEqual(["src/a.txt:1:needle", "src/a.txt"]);
+});
+
+test("a command's last directory carries over", async () => {
+  const moves = ["cd a", "cd b", "cd ..", "cd b", "pwd"].map((line) => call("bash", { command: line }));
+  const t = await setup({ command, args: UNGATED, files: { "a/b/c": "" }, script: [...moves, say("Done.")] });
+  await t.print("Go");
+  expect(t.model.last.results.at(-1)?.text.trim()).toBe(t.path("a/b"));
+});
+
 test("the terminal completes @ paths without fd, draws diagrams, and does not offer Google AI Ultra", async () => {
   const t = await setup({
     command,
@@ -85,13 +106,13 @@ test("the terminal completes @ paths without fd, draws diagrams, and does not of
   await terminal.submit("/login google-ai-ultra");
   await terminal.settled();
   expect(terminal.screen()).not.toContain("Google AI Ultra");
-  expect(fs.readFileSync(join(bundle(), "main.cjs"), "utf8").includes("apps.googleusercontent.com")).toBe(false);
+  expect(fs.readFileSync(join(bundle, "main.cjs"), "utf8").includes("apps.googleusercontent.com")).toBe(false);
 });
 
 test("a code cache taken before any request is replaced after one, and a damaged one is harmless", async () => {
   const root = join((await setup()).root, "onecode");
   const filter = (file: string) => !/code-cache|node_modules\/@vscode/.test(file);
-  fs.cpSync(dirname(bundle()), root, { recursive: true, filter });
+  fs.cpSync(dirname(bundle), root, { recursive: true, filter });
   const copy = await setup({ command: [join(root, "bin/onecode.cjs")], script: [say("One."), say("Two.")] });
   const caches = () => fs.globSync(join(root, "bundle/code-cache/main-*"));
 
@@ -106,7 +127,7 @@ test("a code cache taken before any request is replaced after one, and a damaged
 });
 
 test("the main file is ASCII, and escaping keeps what a regular expression matches", () => {
-  expect(isAscii(fs.readFileSync(join(bundle(), "main.cjs")))).toBe(true);
+  expect(isAscii(fs.readFileSync(join(bundle, "main.cjs")))).toBe(true);
   expect(new RegExp(asAscii("^é\\é\\\\é$")).test("éé\\é")).toBe(true);
   expect(new RegExp(asAscii("^[👍]$"), "u").test("👍")).toBe(true);
 });

@@ -1,10 +1,8 @@
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { call, type ModelRequest, say, setup } from "../support/index.ts";
-import { installedCommand } from "./installed.ts";
+import { releasedCommand } from "./installed.ts";
 
-const command: string[] = [];
-const given = process.env.ONECODE_TEST_COMMAND;
-beforeAll(async () => void command.push(...(given ? [given] : await installedCommand())), 300_000);
+const command = await releasedCommand();
 
 const BUGGY = "exports.mean = (xs) => xs.reduce((a, b) => a + b, 0) / (xs.length + 1);\n";
 const FIXED = BUGGY.replace("(xs.length + 1)", "xs.length");

@@ -62,7 +62,11 @@ describe("installing", { timeout: 400_000 }, () => {
     await sh(prefix, "chmod", "-R", "a-w", ".");
     const root = join(prefix, "lib/node_modules/onecode");
     expect(fs.readdirSync(join(root, "node_modules"))).toEqual(["@vscode"]);
-    expect(fs.readFileSync(join(root, "THIRD-PARTY-NOTICES.txt"), "utf8")).toContain("undici 8");
+    const notices = fs.readFileSync(join(root, "THIRD-PARTY-NOTICES.txt"), "utf8");
+    for (const [name, version] of Object.entries(manifest.dependencies))
+      expect(notices).toContain(`${name} ${version} (`);
+    // pi's packages come without a licence file.
+    expect(notices).toMatch(/pi-coding-agent \S+ \(MIT\)\n\nCopyright \w.*\nThe MIT licence\n\nPermission/s);
     expect(await expectWorking({ command: [...UNPRIVILEGED, join(prefix, "bin/onecode")] })).toEqual(["code"]);
   });
 

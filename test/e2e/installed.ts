@@ -29,7 +29,9 @@ export async function sh(cwd: string, program: string, ...args: string[]): Promi
  * source changes. It is outside the repository, whose node_modules would hide a missing dependency.
  */
 export async function installedCommand(): Promise<string[]> {
-  const launcher = fs.globSync(join(REPOSITORY, "{bin/launcher/*,bin/onecode.cjs,scripts/release.ts}"));
+  const launcher = fs.globSync(
+    join(REPOSITORY, "{bin/launcher/*,bin/onecode.cjs,scripts/release.ts,scripts/licences/*}"),
+  );
   const inputs = [await ensureBundle(), ...launcher.map((file) => fs.readFileSync(file, "utf8"))];
   const parent = join(tmpdir(), `onecode-installed-${hash("sha1", REPOSITORY).slice(0, 8)}`);
   const prefix = join(parent, hash("sha1", inputs.join()).slice(0, 8));
@@ -47,4 +49,10 @@ export async function installedCommand(): Promise<string[]> {
     await unlock();
   }
   return [join(prefix, "bin/onecode")];
+}
+
+/** The standalone executable that `ONECODE_TEST_COMMAND` names, else the installed tarball. Await it at the top of a file. */
+export async function releasedCommand(): Promise<string[]> {
+  const { ONECODE_TEST_COMMAND } = process.env;
+  return ONECODE_TEST_COMMAND ? [ONECODE_TEST_COMMAND] : installedCommand();
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Installation } from "#core/host";
+import { shellQuote } from "#core/shell/quote";
 import type { Define } from "../subcommands.ts";
 
 interface UpdateOptions {
@@ -43,12 +44,13 @@ export const define: Define = (command, { host, runPi }) => {
     });
 };
 
-export function upgradeAdvice({ version, piVersion, root }: Omit<Installation, "bundle">): string {
-  const quoted = `'${root.replaceAll("'", "'\\''")}'`;
+export function upgradeAdvice({ version, piVersion, root, executable }: Omit<Installation, "bundle">): string {
+  const name = `onecode ${version} (pi ${piVersion})`;
+  if (executable) return `${name} is a standalone executable. To upgrade it, replace ${executable} with a newer one.\n`;
   const [how, command] = root.includes("/Cellar/")
     ? ["was installed by Homebrew", "brew update && brew upgrade onecode"]
     : existsSync(join(root, ".git"))
-      ? ["runs from a git checkout", `cd ${quoted} && git pull && npm install`]
+      ? ["runs from a git checkout", `cd ${shellQuote(root)} && git pull && npm install`]
       : [`is installed in ${root}`, "npm install -g <the newer tarball, or the git URL that you installed from>"];
-  return `onecode ${version} (pi ${piVersion}) ${how}. To upgrade it:\n\n  ${command}\n`;
+  return `${name} ${how}. To upgrade it:\n\n  ${command}\n`;
 }

@@ -109,4 +109,6 @@ test("update advises by the kind of install", () => {
   const advice = (root: string) => upgradeAdvice({ version: "1", piVersion: "2", root });
   expect(advice("/opt/homebrew/Cellar/onecode/1/libexec")).toContain("brew upgrade onecode");
   expect(advice("/usr/lib/node_modules/onecode")).toContain("npm install -g <");
+  const standalone = upgradeAdvice({ version: "1", piVersion: "2", root: "/cache", executable: "/bin/onecode" });
+  expect(standalone).toContain("replace /bin/onecode");
 });
