@@ -77,7 +77,7 @@ export function createProcesses(): Processes {
   function start(file: string, args: readonly string[], options: StartOptions): Started {
     const { cwd, env, stdio = "pipe", sparesChildren, endsDetached = false } = options;
     reaper ??= startReaper();
-    const child = spawn(file, args, { cwd, env, stdio, detached: true });
+    const child = spawn(file, args, { cwd, env: { ...env, ...reaper.expect() }, stdio, detached: true });
     const exited = new Promise<Exit>((resolve, reject) => {
       child.once("error", reject).once("exit", (code, signal) => resolve({ code, signal }));
     });

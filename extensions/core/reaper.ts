@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 
 /** From `ps`, prints the process groups that descend from the `listed` ones that end in `+`. */
@@ -15,22 +16,28 @@ END {
   } while (more)
 }`;
 
-/** Reads `verb id` lines, and at the end of its input ends the groups that are still watched. */
+/** In a program's environment. It is how the reaper finds one that onecode started in its last instant. */
+const MARK = "ONECODE_START_ID";
+
+/** Reads `verb id` lines, and at the end of its input ends the groups that are still watched or expected. */
 const SCRIPT = `end() {
   case $* in *+*) set -- "$@" $(ps -A -o pid= -o ppid= -o pgid= | awk -v listed="$*" '${DESCENDANT_GROUPS}') ;; esac
   for id; do kill -s TERM -- "-\${id%+}"; done
   sleep 1
   for id; do kill -s KILL -- "-\${id%+}"; pkill -KILL -s "\${id%+}"; done
 }
-groups=' '
+groups=' ' expected=
 while read -r verb id; do
   case $verb in
-    watch) groups="$groups$id " ;;
+    expect) expected=$id ;;
+    watch) groups="$groups$id " expected= ;;
     end) end "$id" & ;;
     kill) pkill -KILL -s "\${id%+}" ;;
     release) case $groups in *" $id "*) groups="\${groups%% $id *} \${groups#* $id }" ;; esac ;;
   esac
 done
+[ -z "$expected" ] ||
+  groups="$groups$(ps axeww -o pgid= -o command= | awk -v id="$expected" '$1 > 1 && index($0, "${MARK}=" id) { print $1 }')"
 [ "$groups" = ' ' ] || end $groups`;
 
 export interface WatchedGroup {
@@ -43,6 +50,8 @@ export interface WatchedGroup {
 
 /** A small shell that ends process groups when onecode ends, which no handler inside could do after `kill -9`. */
 export interface Reaper {
+  /** Call it just before a start, and add what it returns to the program's environment. It holds until `watch`. */
+  expect(): Record<string, string>;
   /** `withDetached` extends each ending to the groups of the program's descendants. */
   watch(pgid: number, withDetached: boolean): WatchedGroup;
 }
@@ -60,6 +69,11 @@ export function startReaper(): Reaper {
   (shell.stdin?.on("error", () => undefined) as Partial<Socket> | undefined)?.unref?.();
 
   return {
+    expect() {
+      const id = randomUUID();
+      shell.stdin?.write(`expect ${id}\n`);
+      return { [MARK]: id };
+    },
     watch(pgid, withDetached) {
       function send(verb: string): boolean {
         shell.stdin?.write(`${verb} ${pgid}${withDetached ? "+" : ""}\n`);

@@ -68,18 +68,25 @@ export function checkConversation(request: Pick<ModelRequest, "text" | "raw">, {
   ];
 }
 
+/** The command of each live process, by its id. */
+export function processes(): Map<string, string> {
+  const lines = execFileSync("ps", ["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "args="], { encoding: "utf8" });
+  const rows = lines.matchAll(/^ *(\d+) +[^Z ]\S* +(?! |ps -A)(.*)/gm);
+  return new Map(rows.map(([, pid = "", command = ""]) => [pid, command]));
+}
+
 /**
- * Waits for the processes of a run to end. They are those that name the workspace, or with `isAlone`, in a process
- * table of the soak's own, all that came after it.
+ * Waits for the processes of a run to end. They are those that name the workspace. In a process table of the soak's
+ * own they are also all that were not there `before`.
  */
-export async function checkProcesses(t: Workspace, isAlone: boolean, patienceMs = 10_000): Promise<string[]> {
+export async function checkProcesses(
+  t: Workspace,
+  before: ReadonlyMap<string, string> | undefined,
+  patienceMs = 10_000,
+): Promise<string[]> {
   const left = (): string[] =>
-    execFileSync("ps", ["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "args="], { encoding: "utf8" })
-      .split("\n")
-      .flatMap((line) => {
-        const [, pid, state = "Z", command = ""] = /^\s*(\d+)\s+(\S+)\s+(.*)/.exec(line) ?? [];
-        const isOurs = isAlone ? Number(pid) > process.pid && !command.startsWith("ps -A") : command.includes(t.root);
-        return isOurs && !state.startsWith("Z") ? `Process ${pid} is left: ${excerpt(command)}.` : [];
-      });
+    [...processes()]
+      .filter(([pid, command]) => command.includes(t.root) || before?.has(pid) === false)
+      .map(([pid, command]) => `Process ${pid} is left: ${excerpt(command)}.`);
   return until(() => left().length === 0, "the processes to end", patienceMs).then(() => [], left);
 }

@@ -1,4 +1,4 @@
-import { checkProcesses, checkProject, checkSettings, checkStoredFiles } from "./checks.ts";
+import { checkProcesses, checkProject, checkSettings, checkStoredFiles, processes } from "./checks.ts";
 import { createLedger } from "./ledger.ts";
 import { describeRun, type Fault, type Round, type Run } from "./plan.ts";
 import { perform } from "./run.ts";
@@ -14,6 +14,7 @@ export interface RoundResult {
 
 /** Takes one session through its runs and a last one without faults. It stops at the first that breaks a promise. */
 export async function playRound({ model, runs }: Round, isAlone: boolean): Promise<RoundResult> {
+  const before = isAlone ? processes() : undefined;
   const ledger = createLedger();
   const t = await createProject(model, ledger);
   const struck: Fault["kind"][] = [];
@@ -23,7 +24,7 @@ export async function playRound({ model, runs }: Round, isAlone: boolean): Promi
       struck.push(...outcome.struck);
       const found = new Set([
         ...outcome.problems,
-        ...(await checkProcesses(t, isAlone)),
+        ...(await checkProcesses(t, before)),
         ...[checkProject, checkStoredFiles, checkSettings].flatMap((check) => check(t, ledger)),
       ]);
       const problems = [...found].map((problem) => `Run ${index + 1} (${describeRun(run)}): ${problem}`);
