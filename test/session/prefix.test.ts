@@ -1,5 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { call, MODELS, say, setup } from "../support/index.ts";
+import { isCompaction, type Json, MODELS, REPOSITORY } from "../support/index.ts";
+import { takeTour } from "../support/tour.ts";
 
 /** The cache marker moves to the newest message by design, and pi wraps plain text in a part to carry it. */
 function wire(value: unknown): string {
@@ -9,41 +12,32 @@ function wire(value: unknown): string {
   });
 }
 
-test.each([
-  [MODELS.anthropic, 1],
-  [MODELS.anthropicLatest, 0],
-  [MODELS.openaiChat, 1],
-])("on %s each request extends the last, across notices, a tool load and resume", async (model, toolChanges) => {
-  const t = await setup({
-    model,
-    files: { "a.txt": "one\n" },
-    script: [
-      call("read", { path: "a.txt" }, { thinking: "Look." }),
-      say("Read."),
-      call("tool_search", { query: "select:task_create" }),
-      call("task_create", { subject: "Plan" }),
-      say("Planned."),
-      say("Cleared."),
-      say("Resumed."),
-    ],
-  });
-  const rpc = t.rpc();
-  await rpc.prompt("Read");
-  t.write({ "a.txt": "two\n" });
-  await rpc.prompt("Plan");
-  await rpc.command("/tasks clear");
-  await rpc.prompt("Next");
-  expect(t.model.last.news).toContain("cleared the task list");
-  await rpc.finish();
-  await t.rpc({ args: ["-c"] }).prompt("Resume");
+const reference = readFileSync(join(REPOSITORY, "docs/reference.md"), "utf8");
+const TOOLS = reference.split("\n## Tools\n")[1]?.split("\n## ")[0]?.match(/(?<=^\| `)\w+/gm) ?? ["none listed"];
 
-  const bodies = t.model.requests.map(({ body }) => body);
-  expect(bodies).toHaveLength(7);
-  for (const [index, next] of bodies.slice(1).entries()) {
-    const { system, messages, tools } = bodies[index];
-    expect(wire(next.system)).toBe(wire(system));
-    expect(wire(next.messages.slice(0, messages.length))).toBe(wire(messages));
-    expect(wire(next.tools.slice(0, tools.length))).toBe(wire(tools));
+test.each([
+  [MODELS.anthropic, true],
+  [MODELS.anthropicLatest, false],
+  [MODELS.openaiChat, true],
+])("on %s each request extends the last, in a session that uses every feature", async (model, listGrows) => {
+  const t = await takeTour(model);
+  const results: Json[] = t.sessions()[0].flatMap(({ message }: Json) => (message?.toolName ? message : []));
+  expect(results.filter(({ isError }) => isError)).toEqual([]);
+  expect(results.map(({ toolName }) => toolName)).toEqual(expect.arrayContaining(TOOLS));
+
+  const { requests, all } = t.model;
+  const compacted = all.slice(all.findLastIndex(isCompaction)).find((request) => requests.includes(request));
+  for (const [index, request] of requests.entries()) {
+    const last = requests[index - 1];
+    if (!last) continue;
+    const where = `request ${index}, after ${JSON.stringify(request.news.slice(0, 200))}`;
+    const { system, messages, tools } = request.body;
+    expect(wire(system ?? messages[0]), where).toBe(wire(last.body.system ?? last.body.messages[0]));
+    if (request === compacted) continue;
+    // A closing message that only sets the effort belongs to the reply, and goes with it if that is interrupted.
+    const sent = last.body.messages.slice(0, last.aborted && last.body.messages.at(-1).output_config ? -1 : undefined);
+    expect(messages.slice(0, sent.length).map(wire), where).toEqual(sent.map(wire));
+    const mayGrow = listGrows && request.news.startsWith("Loaded");
+    expect(tools.slice(0, mayGrow ? last.body.tools.length : undefined).map(wire), where).toEqual(last.body.tools.map(wire));
   }
-  expect(new Set(bodies.map(({ tools }) => wire(tools))).size).toBe(1 + toolChanges);
 });
