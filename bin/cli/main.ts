@@ -19,6 +19,8 @@ export async function run(installation: Installation, argv: string[], env: Env =
   const hostFor = (options: CliOptions): Host => createHost({ installation, options, env, cwd: workingDirectory() });
   process.stdout.on("error", quitOnClosedPipe);
   process.stderr.on("error", () => undefined); // There is nowhere left to say it.
+  // Under a limit on file size a write then fails with its cause. The lock library would die of the signal in silence.
+  process.on("SIGXFSZ", () => undefined);
   try {
     // pi accepts `--agent-dir` ahead of a subcommand.
     const position = argv[0] === "--agent-dir" ? 2 : 0;

@@ -13,7 +13,10 @@ function wire(value: unknown): string {
 }
 
 const reference = readFileSync(join(REPOSITORY, "docs/reference.md"), "utf8");
-const TOOLS = reference.split("\n## Tools\n")[1]?.split("\n## ")[0]?.match(/(?<=^\| `)\w+/gm) ?? ["none listed"];
+const TOOLS = reference
+  .split("\n## Tools\n")[1]
+  ?.split("\n## ")[0]
+  ?.match(/(?<=^\| `)\w+/gm) ?? ["none listed"];
 
 test.each([
   [MODELS.anthropic, true],
@@ -38,6 +41,8 @@ test.each([
     const sent = last.body.messages.slice(0, last.aborted && last.body.messages.at(-1).output_config ? -1 : undefined);
     expect(messages.slice(0, sent.length).map(wire), where).toEqual(sent.map(wire));
     const mayGrow = listGrows && request.news.startsWith("Loaded");
-    expect(tools.slice(0, mayGrow ? last.body.tools.length : undefined).map(wire), where).toEqual(last.body.tools.map(wire));
+    expect(tools.slice(0, mayGrow ? last.body.tools.length : undefined).map(wire), where).toEqual(
+      last.body.tools.map(wire),
+    );
   }
 });

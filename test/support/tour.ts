@@ -21,7 +21,11 @@ async function createProject(model: string) {
     "/page": { type: "text/plain", body: "A page." },
     "/search": { body: { results: [{ title: "Found", url: "https://example.invalid/", content: "A result." }] } },
   });
-  const toy = { command: process.execPath, args: [fixture("language-server.cjs")], extensionToLanguage: { ".toy": "toy" } };
+  const toy = {
+    command: process.execPath,
+    args: [fixture("language-server.cjs")],
+    extensionToLanguage: { ".toy": "toy" },
+  };
   const t = await setup({
     model,
     git: true,
@@ -46,7 +50,11 @@ async function createProject(model: string) {
     },
   });
   const isSide = ({ tools }: ModelRequest) => !tools.includes("workflow");
-  t.model.route((request) => isSide(request) && !isCompaction(request), [], ({ system }) => say(/stand between/.test(system) ? "PASS" : "Three."));
+  t.model.route(
+    (request) => isSide(request) && !isCompaction(request),
+    [],
+    ({ system }) => say(/stand between/.test(system) ? "PASS" : "Three."),
+  );
   return { t, site };
 }
 
@@ -96,7 +104,11 @@ export async function takeTour(model: string) {
   await rpc.next("agent_settled");
 
   await Promise.all([turn("Ask", call("ask_user_question", { questions: [QUESTION] })), choose(/SQLite/)]);
-  const plan = [load("enter_plan_mode,exit_plan_mode"), call("enter_plan_mode"), call("exit_plan_mode", { plan: "# Steps" })];
+  const plan = [
+    load("enter_plan_mode,exit_plan_mode"),
+    call("enter_plan_mode"),
+    call("exit_plan_mode", { plan: "# Steps" }),
+  ];
   await Promise.all([turn("Plan", ...plan), choose(/edits/)]);
   await turn("/tidy up", call("skill", { skill: "tidy", args: "again" }));
   await turn("/plugin:greet me");
