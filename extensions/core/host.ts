@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Caller } from "./caller.ts";
 import type { JsonObject } from "./json.ts";
@@ -56,6 +57,8 @@ export interface CliOptions {
   readonly worktree?: string | true;
   /** `--model`, as given. */
   readonly model?: string;
+  /** `--effort`, `--thinking` or `--max-thinking-tokens`, as a level. */
+  readonly effort?: ThinkingLevel;
   /** `--agent`: the type of agent that the main session is. */
   readonly agent?: string;
   /** `--agents`: valid definitions, by name. */
