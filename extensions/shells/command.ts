@@ -94,7 +94,8 @@ function pour(stream: Readable, { child }: Started, job: JobRun, onOutput: Comma
 
 /** Waits for the shell, not for children that it left behind, and then for what it has already written. */
 async function finish({ child, exited, stop }: Started, signal: AbortSignal): Promise<number> {
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  // Stream by stream, since on Bun the child's own `close` does not wait for the directory's.
+  const closed = Promise.all(child.stdio.map((stream) => stream && new Promise((done) => stream.once("close", done))));
   const onAbort = (): void => void stop();
   signal.addEventListener("abort", onAbort);
   const exit = await exited.finally(() => signal.removeEventListener("abort", onAbort));

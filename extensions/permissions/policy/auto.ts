@@ -68,10 +68,13 @@ export function mentionsGateConfig({ input, accesses }: Request, policy: Policy)
   const isOwnSpace = (folder: string): boolean => policy.protectedPaths.some((outer) => folder.startsWith(`${outer}/`));
   const own = [...policy.workingSpace, ...[policy.cwd, ...policy.directories].filter(isOwnSpace)];
   if (!/\/\.\.(?:\/|\s|$)/.test(text)) for (const folder of own.flatMap(short)) text = text.replaceAll(folder, "");
+  text = text.replace(WORKTREES, "");
+  const isNamed = (spelling: string): boolean =>
+    text.split(spelling).some((after, index) => index > 0 && !/^[\w-]/.test(after));
   const name =
-    GATE_NAMES.exec(text.replace(WORKTREES, ""))?.[0] ??
+    GATE_NAMES.exec(text)?.[0] ??
     /\b(?:ONECODE_STATE_DIR|CLAUDE_CONFIG_DIR)\b/.exec(text)?.[0] ??
-    policy.protectedPaths.find((path) => short(path).some((spelling) => text.includes(spelling)));
+    policy.protectedPaths.find((path) => short(path).some(isNamed));
   if (!name) return undefined;
   return ask("gate-config", `This call names ${name}, which configures the agent itself, so only you can approve it.`);
 }

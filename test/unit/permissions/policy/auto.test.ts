@@ -1,10 +1,11 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isSuspended } from "../../../../extensions/permissions/policy/auto.ts";
 import { decide } from "../../../../extensions/permissions/policy/decide.ts";
 import { parseRules } from "../../../../extensions/permissions/policy/rules.ts";
 import { createWorld } from "./world.ts";
 
-const { policy, request, home } = createWorld();
+const { policy, request, home, project } = createWorld();
 const suspended = (text: string, granted = false) =>
   parseRules("allow", [text], { source: "test", anchor: "/", granted }).rules.some(isSuspended);
 
@@ -80,6 +81,17 @@ test.each([
 ])("in auto mode, %s is for: %s", (text, expected) => {
   const { verdict, cause } = decide(request(text), policy({ mode: "auto", allow: ["Bash", "Agent"] }));
   expect(verdict === "allow" ? "free" : cause === "gate-config" ? "user" : "classifier").toBe(expected);
+});
+
+test.each([
+  ["seq 3 | tee n", ".claude/worktrees/a", false],
+  ["node check.js ./.claude-plugin/plugin.json", ".", false],
+  ["node fix.js .claude/settings.json", ".claude/worktrees/a", true],
+])("the floor for %s in %s: %s", (command, folder, holds) => {
+  const cwd = join(project, folder);
+  const call = { ...request(command), accesses: [{ kind: "command", command, cwd } as const] };
+  const { cause } = decide(call, policy({ mode: "auto", cwd, protectedPaths: [`${home}/.claude`] }));
+  expect(cause === "gate-config").toBe(holds);
 });
 
 test("the floor holds against an allow rule and a hook, for a server's tool too", () => {
