@@ -2,6 +2,7 @@ import type { Core } from "#core/core";
 import type { AddChangeTool } from "#core/file-tools";
 import { followLinks } from "#core/paths";
 import type { Guard } from "#core/pipeline";
+import type { Access } from "#core/tool";
 import { createChanges } from "./changes.ts";
 import { createEditTool } from "./edit.ts";
 import { createFindTool } from "./find.ts";
@@ -13,6 +14,9 @@ import { createReadTool } from "./read.ts";
 import type { FilesOptions, Workspace } from "./workspace.ts";
 import { writeTool } from "./write.ts";
 
+/** Calls that only read change nothing, so after them the older files wait for another kind of call, or a prompt. */
+const CHECKED_AFTER_READS = 100;
+
 export interface Files {
   readonly guard: Guard;
   readonly addChangeTool: AddChangeTool;
@@ -23,6 +27,8 @@ export function installFiles(core: Core, options: FilesOptions): Files {
   const known = createKnownFiles();
   /** Where each call's path led just before the gate judged it. */
   const judged = new Map<string, string>();
+  /** The kinds of access that calls have had since the files were last checked. */
+  const accessed = new Set<Access["kind"]>();
   const workspace: Workspace = {
     ...options,
     core,
@@ -45,11 +51,17 @@ export function installFiles(core: Core, options: FilesOptions): Files {
   core.session.onStart((ctx) => known.restore(ctx.sessionManager.getBranch()));
   core.pi.on("session_tree", (_event, ctx) => known.restore(ctx.sessionManager.getBranch()));
   core.pi.on("tool_execution_end", ({ toolCallId }) => void judged.delete(toolCallId));
-  core.notices.poll(() => describeOutsideChanges(workspace));
+  core.pi.on("agent_end", () => accessed.clear());
+  core.notices.poll(() => {
+    const hasOnlyRead = accessed.size === 1 && accessed.has("read");
+    accessed.clear();
+    return describeOutsideChanges(workspace, hasOnlyRead ? CHECKED_AFTER_READS : undefined);
+  });
 
   return {
     addChangeTool: changes.add,
     guard(call) {
+      for (const { kind } of call.accesses) accessed.add(kind);
       const [access] = call.accesses;
       if (access && "path" in access) judged.set(call.id, followLinks(access.path));
       return changes.guard(call);

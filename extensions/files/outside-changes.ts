@@ -16,11 +16,14 @@ const MAX_REPORTS = 5;
 
 type Watched = Pick<Workspace, "known" | "isHidden" | "view">;
 
-/** What has happened to the known files since the model was last told. An untouched file costs one `stat`. */
-export function describeOutsideChanges(workspace: Watched): string | undefined {
+/**
+ * What has happened to the known files since the model was last told. An untouched file costs one `stat`.
+ * @param latest Looks only at this many, those last read or written.
+ */
+export function describeOutsideChanges(workspace: Watched, latest = Number.POSITIVE_INFINITY): string | undefined {
   let notice = "";
   let count = 0;
-  for (const file of workspace.known.all()) {
+  for (const file of [...workspace.known.all()].slice(-latest)) {
     if (file.reports >= MAX_REPORTS) continue;
     let news: string | undefined;
     try {

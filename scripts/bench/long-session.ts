@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { buffer } from "node:stream/consumers";
 import { anthropic } from "../../test/support/model/anthropic.ts";
 import type { Workspace } from "../../test/support/workspace.ts";
 import { onecodeIn, piIn, sampleFiles, usageOf } from "./runner/programs.ts";
@@ -9,6 +8,8 @@ import { type Measurement, median, type Scenario } from "./runner/scenario.ts";
 
 const WINDOW = 100;
 const BYTES_PER_TOKEN = 4;
+/** The last result, the system prompt and the tools come at the end of a request. */
+const END_BYTES = 20_000;
 const COMPACTION = "context summarization assistant";
 
 interface Session {
@@ -28,15 +29,17 @@ async function runSession(workspace: Workspace, calls: number): Promise<Session>
   const times: number[] = [];
   const state = { compactions: 0, failure: "" };
   const server = createServer({ noDelay: true }, async (request, response) => {
-    const body = await buffer(request);
-    const isCompaction = body.includes(COMPACTION);
+    const chunks: Buffer[] = await request.toArray();
+    const size = chunks.reduce((sum, { length }) => sum + length, 0);
+    const end = Buffer.concat(chunks.slice(-2)).subarray(-END_BYTES).toString();
+    const isCompaction = end.includes(COMPACTION);
     if (isCompaction) state.compactions++;
     else times.push(performance.now());
-    if (body.includes('"is_error":true', -2000)) state.failure ||= body.subarray(-500).toString();
+    if (end.includes('"is_error":true')) state.failure ||= end;
     const index = times.length - 1;
     const read = { id: `call_${index}`, name: "read", input: { path: `src/file-${index}.txt` } };
     const reply = isCompaction || index >= calls ? { text: "Finished.", calls: [] } : { calls: [read] };
-    const usage = { input: Math.round(body.length / BYTES_PER_TOKEN), output: 10, cacheRead: 0, cacheWrite: 0 };
+    const usage = { input: Math.round(size / BYTES_PER_TOKEN), output: 10, cacheRead: 0, cacheWrite: 0 };
     const { content, closing } = anthropic.stream({ kind: "reply", ...reply, usage }, "claude-sonnet-4-6");
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(

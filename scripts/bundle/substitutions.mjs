@@ -209,6 +209,22 @@ export const BEHAVIOUR = [
         ${WHOLE}.jsonLines([newHeader, ...sourceEntries.filter(({ type }) => type !== "session")]));
       return new SessionManager(resolvedTargetCwd, sessionDir, newSessionFile, true); let fd;`,
   ),
+  // A write that fails just before or after a run would leave the session busy for ever. It is tried again later.
+  ...[
+    ["this._recordSelection();", "try { this._recordSelection(); } catch {}"],
+    [
+      "for (const appMessage of pending) {",
+      `for (const [at, appMessage] of pending.entries()) {
+        try { this._appendCustomMessage(appMessage); continue; }
+        catch { return void this._pendingCustomMessages.unshift(...pending.slice(at)); }`,
+    ],
+    [
+      "for (const bashMessage of this._pendingBashMessages) {",
+      `for (const bashMessage of [...this._pendingBashMessages]) {
+        try { this.sessionManager.appendMessage(bashMessage); this._pendingBashMessages.shift(); continue; }
+        catch { return this._refreshFinalizedContext(); }`,
+    ],
+  ].map(([find = "", put = ""]) => ({ file: pi("core/agent-session.js"), find, put })),
   // pi would add entries of its own version to a session of a later one.
   sessions(
     "if (version >= CURRENT_SESSION_VERSION)",

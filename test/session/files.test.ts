@@ -166,6 +166,21 @@ test("a file that changes or appears while the user is asked is not overwritten"
   expect([t.read("a.txt"), t.read("b.txt")]).toEqual(["one of the user's", "one of the user's"]);
 });
 
+test("a change to a file read long ago is reported after the next command, and guarded meanwhile", async () => {
+  const names = Array.from({ length: 101 }, (_, n) => `file-${n}`);
+  const t = await setup({ args: UNGATED, files: Object.fromEntries(names.map((name) => [name, "a\n"])) });
+  const changeTwo = () => {
+    t.write({ "file-0": "b\n", "file-1": "b\n" });
+    return read("file-100");
+  };
+  const reads = calls(...names.map((name) => read(name)));
+  t.model.script(reads, changeTwo, call("bash", { command: "true" }), edit("file-0", "b", "c"), say("Done."));
+  await t.print("Go");
+  const changed = t.model.requests.slice(2, 4).map(({ news }) => news.match(/file-\d+(?= has changed)/g));
+  expect(changed).toEqual([["file-1"], ["file-0"]]);
+  expect(t.model.last.results.at(-1)).toMatchObject(failed("has changed"));
+});
+
 test("a resumed session knows what it read, and what changed since", async () => {
   const t = await setup({
     args: UNGATED,
