@@ -21,12 +21,11 @@ const lazySegmenter = (file, granularity) => {
 
 /** @type {Substitution[]} */
 const DEFERRED = [
-  ...["core/model-config.js", "core/keybindings.js", "modes/interactive/theme/theme-schema.js"].map((file) => ({
+  ...["core/model-config.js", "modes/interactive/theme/theme-schema.js"].map((file) => ({
     file: pi(file),
     find: '"typebox/compile"',
     put: ours("interpreted-schema"),
   })),
-  onFirstCall(pi("main.js"), ["validateThemeJson"], "./modes/interactive/theme/theme-schema.js"),
   onFirstCall(pi("utils/frontmatter.js"), ["parse"], "yaml"),
   onFirstCall(pi("modes/interactive/components/mermaid.js"), ["render", "toAnsi"], "lovely-mermaid"),
   onFirstCall(pi("utils/version-check.js"), ["compare", "valid"], "semver"),
@@ -35,11 +34,6 @@ const DEFERRED = [
     ["gt", "maxSatisfying", "rcompare", "satisfies", "valid", "validRange"],
     "semver",
   ),
-  {
-    file: pi("utils/git.js"),
-    find: 'import hostedGitInfo from "hosted-git-info";',
-    put: 'const hostedGitInfo = { fromUrl: (url) => require("hosted-git-info").fromUrl(url) };',
-  },
   {
     file: dependency("undici", "lib/dispatcher/client.js"),
     find: "require('./client-h2.js')",

@@ -18,7 +18,6 @@ const SIDE_PACKAGES = [
   "@smithy/node-http-handler",
   "defuddle/node",
   "highlight.js/lib/index.js",
-  "hosted-git-info",
   "jiti/static",
   "linkedom",
   "lovely-mermaid",
