@@ -1,6 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { type ExtensionContext, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionContext,
+  parseSkillBlock,
+  type SessionEntry,
+  type SessionHeader,
+} from "@earendil-works/pi-coding-agent";
 import type { Settings } from "#core/config/settings";
 import type { Host } from "#core/host";
 import { followLinks } from "#core/paths";
@@ -13,6 +18,15 @@ import { openStore, type Store } from "./store.ts";
 
 /** Two sessions see one change at slightly different times. */
 const OVERLAP_MS = 1000;
+const WRITING: ReadonlySet<string> = new Set([
+  "bash",
+  "edit",
+  "write",
+  "notebook_edit",
+  "Agent",
+  "SendMessage",
+  "workflow",
+]);
 
 export interface Prompt {
   /** From 1, along the conversation's current branch. */
@@ -32,13 +46,15 @@ export interface History {
   readonly records: readonly JournalRecord[];
   /** The time of the last edit in the conversation that is older than every record, or 0. */
   readonly uncoveredUntil: number;
+  /** The time of the last call that can write and has no result, or 0. Its changes were never recorded. */
+  readonly cutOffAt: number;
 }
 
 type Conversation = ExtensionContext["sessionManager"];
 
 export function readHistory(host: Host, project: Project, settings: Settings, conversation: Conversation): History {
   const journal = journalFile(host, project, conversation.getSessionId());
-  const own = [...inherited(host, project, conversation), ...readJournal(journal)];
+  const own = [...inherited(host, project, conversation.getHeader()), ...readJournal(journal)];
   const others = neighbours(journal, (own[0]?.at ?? Date.now()) - OVERLAP_MS).flatMap(readJournal);
   // The changes of a worktree went with it.
   const isHere = (each: JournalRecord): boolean =>
@@ -48,7 +64,23 @@ export function readHistory(host: Host, project: Project, settings: Settings, co
   const limits = { ...limitsOf(settings), storageBytes: Number.POSITIVE_INFINITY };
   const store = openStore(storeFolder(host.paths.state), limits);
   const uncoveredUntil = lastEditBefore(own[0]?.at ?? Date.now(), conversation, host);
-  return { store, journal, records, uncoveredUntil, prompts: promptsOf(conversation, records) };
+  const prompts = promptsOf(conversation, records);
+  return { store, journal, records, uncoveredUntil, cutOffAt: lastCutOff(conversation), prompts };
+}
+
+function lastCutOff(conversation: Conversation): number {
+  let open = new Map<string, number>();
+  let last = 0;
+  for (const entry of conversation.getBranch()) {
+    if (entry.type !== "message") continue;
+    const { message } = entry;
+    if (message.role === "toolResult") open.delete(message.toolCallId);
+    if (message.role !== "assistant" || message.stopReason !== "toolUse") continue;
+    last = Math.max(last, ...open.values());
+    const calls = message.content.filter((part) => part.type === "toolCall").filter(({ name }) => WRITING.has(name));
+    open = new Map(calls.map(({ id }) => [id, Date.parse(entry.timestamp)]));
+  }
+  return Math.max(last, ...open.values());
 }
 
 function lastEditBefore(time: number, conversation: Conversation, host: Host): number {
@@ -69,12 +101,22 @@ function lastEditBefore(time: number, conversation: Conversation, host: Host): n
   return last;
 }
 
-/** A fork can undo what its parent had done by then. */
-function inherited(host: Host, project: Project, conversation: Conversation): JournalRecord[] {
-  const header = conversation.getHeader();
-  if (!header?.parentSession) return [];
-  const parentId = basename(header.parentSession, ".jsonl").replace(/^[^_]*_/, "");
-  return readJournal(journalFile(host, project, parentId)).filter(({ at }) => at < Date.parse(header.timestamp));
+/** A fork can undo what its ancestors had done by then. */
+function inherited(host: Host, project: Project, fork: SessionHeader | null | undefined): JournalRecord[] {
+  if (!fork?.parentSession) return [];
+  const parentId = basename(fork.parentSession, ".jsonl").replace(/^[^_]*_/, "");
+  const parent = headerOf(fork.parentSession);
+  const earlier = parent && parent.timestamp < fork.timestamp ? inherited(host, project, parent) : [];
+  const own = readJournal(journalFile(host, project, parentId));
+  return [...earlier, ...own.filter(({ at }) => at < Date.parse(fork.timestamp))];
+}
+
+function headerOf(file: string): SessionHeader | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8").split("\n", 1)[0] ?? "");
+  } catch {
+    return undefined; // The session has been deleted, and its journal may still be there.
+  }
 }
 
 /** While a command ran, another session may have made the very change that it seems to have made. */

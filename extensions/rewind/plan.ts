@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { followLinks } from "#core/paths";
 import type { History, Prompt } from "./history.ts";
 import type { JournalRecord } from "./journal.ts";
+import { otherSpellings } from "./spelling.ts";
 import { ABSENT, type Change, capture, isSame, type Omission, type State, statOf } from "./state.ts";
 import type { Store } from "./store.ts";
 
@@ -34,13 +35,15 @@ const OMISSIONS: Readonly<Record<Omission, string>> = {
 /** One name for all restores, so that the next clears away what a killed one left. */
 export const TEMPORARY = ".onecode-rewind.tmp";
 const UNCOVERED = "Some edits have no checkpoint: it was pruned, rewind was off, or the conversation was imported.";
+const CUT_OFF = "A call never ended, as when onecode is killed, so what it changed may not be undone.";
 export const NO_COPY = "its copy is no longer stored";
 export const BEHIND_LINK = "a link now stands in its path";
 
-export function planRewind({ store, records, uncoveredUntil }: History, prompt: Prompt): Plan {
+export function planRewind({ store, records, uncoveredUntil, cutOffAt }: History, prompt: Prompt): Plan {
   const since = records.filter(({ at }) => at > prompt.at);
   const plan = planUndo(store, since);
-  return uncoveredUntil >= prompt.at ? { ...plan, caveats: [UNCOVERED, ...plan.caveats] } : plan;
+  const gaps = [...(uncoveredUntil >= prompt.at ? [UNCOVERED] : []), ...(cutOffAt >= prompt.at ? [CUT_OFF] : [])];
+  return { ...plan, caveats: [...gaps, ...plan.caveats] };
 }
 
 /** How to take back these records. Changes nothing, but saves each file that it would overwrite. */
@@ -49,13 +52,14 @@ export function planUndo(store: Store, records: readonly JournalRecord[]): Plan 
     records.flatMap((each) => each.changes.map((change) => ({ ...change, isRestore: !("since" in each) }))),
     ({ path }) => path,
   );
+  const renamed = otherSpellings(trails.keys());
   const steps: Step[] = [];
   const skipped: Skipped[] = [];
   for (const path of [...trails.keys()].sort()) {
     const trail = trails.get(path) ?? [];
     const [target, last] = [trail[0]?.before ?? ABSENT, trail.at(-1)?.after ?? ABSENT];
     const link = linkAbove(path);
-    const current = link ? ABSENT : capture(store, path);
+    const current = link || renamed.has(path) ? ABSENT : capture(store, path);
     if (isSame(current, target)) continue;
     const omitted = [target, current, last].find((state) => state.kind === "unsaved");
     // A shell's change to a file that a file tool has saved can still be undone, if the user confirms.

@@ -4,7 +4,8 @@ import { errorCode, errorMessage } from "#core/errors";
 import type { History } from "./history.ts";
 import { leaveNews, record } from "./journal.ts";
 import { BEHIND_LINK, linkAbove, NO_COPY, type Plan, type Skipped, type Step, TEMPORARY } from "./plan.ts";
-import { ABSENT, capture, isSame } from "./state.ts";
+import { otherSpellings } from "./spelling.ts";
+import { ABSENT, capture, isSame, statOf } from "./state.ts";
 import type { Store } from "./store.ts";
 
 const NAMED_FILES = 30;
@@ -37,9 +38,9 @@ export function restore({ store, journal }: History, { kind, plan, overwrite, le
     }
     return !failures.has(step.path);
   };
-  const steps = plan.steps
-    .filter(({ conflict }) => !conflict || overwrite)
-    .filter((step) => attempt(step, () => assertUnchanged(store, step)));
+  const wanted = plan.steps.filter(({ conflict }) => !conflict || overwrite);
+  const renamed = otherSpellings(wanted.map(({ path }) => path));
+  const steps = wanted.filter((step) => attempt(step, () => assertUnchanged(store, step, renamed)));
 
   const changes = steps.map(({ path, before, after }) => ({ path, before, after }));
   if (steps.length > 0 || leaf) record(journal, { kind, changes, leaf });
@@ -70,8 +71,9 @@ function named(files: readonly { path: string }[]): string {
   return `${paths.join(", ")}. They may not hold what the conversation says, so read them before relying on them.`;
 }
 
-function assertUnchanged(store: Store, { path, before, after }: Step): void {
-  if (!isSame(before, linkAbove(path) ? ABSENT : capture(store, path))) throw new Error("it changed after the preview");
+function assertUnchanged(store: Store, { path, before, after }: Step, renamed: ReadonlySet<string>): void {
+  const current = linkAbove(path) || renamed.has(path) ? ABSENT : capture(store, path);
+  if (!isSame(before, current)) throw new Error("it changed after the preview");
   if (after.kind === "file" && !store.load(after.id)) throw new Error(NO_COPY);
 }
 
@@ -88,11 +90,12 @@ function clear({ path, before, after }: Step): void {
   }
 }
 
-function put(store: Store, { path, after }: Step): void {
+function put(store: Store, { path, before, after }: Step): void {
   if (after.kind === "absent" || after.kind === "unsaved") return;
   if (linkAbove(path)) throw new Error(BEHIND_LINK);
   fs.mkdirSync(after.kind === "folder" ? path : dirname(path), { recursive: true });
   if (after.kind === "folder") return;
+  if (before.kind === "absent" && statOf(path)) throw new Error("another file has taken its name");
   const temporary = join(dirname(path), TEMPORARY);
   fs.rmSync(temporary, { force: true });
   try {

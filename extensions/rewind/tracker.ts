@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
+import type { Host } from "#core/host";
 import { findProjectRoot, followLinks, isInside } from "#core/paths";
 import { type Fact, record, storeFolder } from "./journal.ts";
 import { limitsOf } from "./settings.ts";
@@ -195,12 +196,20 @@ function ancestry(path: string): string[] {
 async function openCheckout({ host }: Family, store: Store, root: string): Promise<Checkout> {
   const checkout = { root, scannedAt: Date.now(), scanMs: 0, freshUntil: 0, running: new Set<Command>() };
   if (isInside(followLinks(host.paths.home), root)) return { ...checkout, tree: "this folder holds your whole home" };
-  const args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard", "--exclude=node_modules"];
-  const listed = existsSync(join(root, ".git")) ? (await git(host, args, { cwd: root })).stdout : "";
-  const tracked = listed.split("\0").flatMap((path) => (path ? join(root, path) : []));
+  const tracked = await trackedFiles(host, root);
   const own = [host.paths.state, host.paths.agent].map((path) => followLinks(path));
   return {
     ...checkout,
     tree: createTree(store, { root, tracked, excluded: [...own, join(root, ".claude/worktrees")] }),
   };
+}
+
+/** At least those that a rule ignores. git cannot pick them out inside submodules, and then lists all. */
+async function trackedFiles(host: Host, root: string): Promise<string[]> {
+  if (!existsSync(join(root, ".git"))) return [];
+  const which = existsSync(join(root, ".gitmodules"))
+    ? ["--recurse-submodules"]
+    : ["--ignored", "--exclude-standard", "--exclude=node_modules"];
+  const { stdout } = await git(host, ["ls-files", "-z", "--cached", ...which], { cwd: root });
+  return stdout.split("\0").flatMap((path) => (path ? join(root, path) : []));
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, type Stats, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { followLinks, isInside } from "#core/paths";
+import { otherSpellings } from "./spelling.ts";
 import { ABSENT, type Change, capture, isIgnored, isSame, type State, statOf, unsaved } from "./state.ts";
 import { type Store, writePrivate } from "./store.ts";
 import { createWalker, isRecent } from "./walk.ts";
@@ -170,9 +171,12 @@ function surveyTree(
   }
 
   if (!walk(visit)) return undefined;
-  if (scan === 1) for (const path of tracked) visitDirectly(path, false);
-  for (const [path, { seen, state }] of entries) {
-    if (seen !== scan && !visitDirectly(path, state.kind === "unsaved" || state.kind === "folder")) gone.push(path);
+  if (scan === 1) for (const path of tracked) if (stale.get(path)?.ignored !== false) visitDirectly(path, false);
+  const missed: [string, State][] = [];
+  for (const [path, { seen, state }] of entries) if (seen !== scan) missed.push([path, state]);
+  const renamed = otherSpellings(missed.length > 0 ? [...missed.map(([path]) => path), ...stale.keys()] : []);
+  for (const [path, { kind }] of missed) {
+    if (renamed.has(path) || !visitDirectly(path, kind === "unsaved" || kind === "folder")) gone.push(path);
   }
   return { stale: [...stale.values()], gone };
 }

@@ -7,6 +7,8 @@ import { statOf } from "./state.ts";
 const DEFAULT_RULES = "node_modules/\n.venv/\n__pycache__/\n";
 /** File systems take their time from a clock that ticks about this often, unless they keep whole seconds. */
 const TICK_MS = { fine: 20, coarse: 2000 };
+/** What stands for the bytes of a name that is not UTF-8. Such a name cannot be opened. */
+const UNDECODED = "\ufffd";
 
 /** One ignore file, and those of the folders above it. */
 interface Rules {
@@ -19,11 +21,13 @@ interface Rules {
 interface Listing {
   /** The folder's change time, or NaN when it was too recent to rely on. */
   readonly changed: number;
+  /** For a repository: the rules that hold before any `.gitignore`. Those of an outer one do not reach in. */
+  readonly base: Rules | undefined;
   readonly rules: Rules | undefined;
   readonly children: readonly { readonly path: string; readonly ignored: boolean }[];
 }
 
-/** Returns false to end the walk. `stats` is undefined for a folder that cannot be listed. */
+/** Returns false to end the walk. `stats` is undefined for what cannot be listed or opened. */
 export type Visit = (path: string, stats: Stats | undefined, ignored: boolean) => boolean;
 
 /** Whether something that happens at `now` could still get this time stamp. */
@@ -36,39 +40,46 @@ export function isRecent(stamp: number, now: number): boolean {
  * of ignore rules are kept between walks, so a walk of an unchanged tree costs one `lstat` for each entry.
  */
 export function createWalker(root: string, excluded: readonly string[]): (visit: Visit) => boolean {
+  const skipped = [...excluded, `${root}/.git`];
   let listings = new Map<string, Listing>();
-  let base: Rules | undefined;
 
   return (visit) => {
     const now = Date.now();
     const earlier = listings;
     listings = new Map();
 
-    function walk(folder: string, stats: Stats | undefined, outer: Rules | undefined): boolean {
+    function walk(folder: string, stats: Stats | undefined, inherited: Rules | undefined): boolean {
       const known = earlier.get(folder);
       const isCurrent = known !== undefined && known.changed === stats?.ctimeMs;
+      const isRepository = folder === root || (isCurrent ? known.base : statOf(`${folder}/.git`)) !== undefined;
+      const base = isRepository ? baseRules(folder, known?.base) : undefined;
+      const outer = base ?? inherited;
       const mayHaveRules = !isCurrent || known.rules?.folder === folder;
       const text = mayHaveRules ? readRules(`${folder}/.gitignore`) : undefined;
       const rules = text === undefined ? outer : rulesOf(folder, text, outer, known?.rules);
-      const children = isCurrent && known.rules === rules ? known.children : list(folder, rules, excluded);
+      const children = isCurrent && known.rules === rules ? known.children : list(folder, rules, skipped);
       if (!children) return visit(folder, undefined, false);
       listings.set(folder, {
         changed: stats && !isRecent(stats.ctimeMs, now) ? stats.ctimeMs : Number.NaN,
+        base,
         rules,
         children,
       });
       for (const { path, ignored } of children) {
         const child = statOf(path);
-        if (!child) continue;
+        if (!child && !path.includes(UNDECODED)) continue;
         if (!visit(path, child, ignored)) return false;
-        if (!ignored && child.isDirectory() && !walk(path, child, rules)) return false;
+        if (!ignored && child?.isDirectory() && !walk(path, child, rules)) return false;
       }
       return true;
     }
 
-    base = rulesOf(root, DEFAULT_RULES + (readRules(`${root}/.git/info/exclude`) ?? ""), undefined, base);
-    return walk(root, statOf(root), base);
+    return walk(root, statOf(root), undefined);
   };
+}
+
+function baseRules(repository: string, known: Rules | undefined): Rules {
+  return rulesOf(repository, DEFAULT_RULES + (readRules(`${repository}/.git/info/exclude`) ?? ""), undefined, known);
 }
 
 function readRules(file: string): string | undefined {
@@ -93,7 +104,8 @@ function list(folder: string, rules: Rules | undefined, excluded: readonly strin
   }
   return entries.flatMap((entry) => {
     const path = `${folder}/${entry.name}`;
-    if (entry.name === ".git" || excluded.includes(path)) return [];
+    // A submodule's `.git` is a file, without which its other files would come back as strays.
+    if ((entry.name === ".git" && !entry.isFile()) || excluded.includes(path)) return [];
     return { path, ignored: isIgnored(entry.isDirectory() ? `${path}/` : path, rules) };
   });
 }

@@ -140,13 +140,39 @@ test("what another session or the user writes while a command runs is not revert
   expect(["ours", "theirs", "shelled"].map(t.exists)).toEqual([false, true, true]);
 });
 
-test("a home folder falls back to the file tools and says so, and a fork inherits its parent's changes", async () => {
-  const t = await setup({ script: [write("a", "a"), bash("touch b"), say("Done."), say("Forked.")] });
+test("a home folder falls back to the file tools and says so, and a fork inherits its ancestors' changes", async () => {
+  const t = await setup({ script: [write("a", "a"), bash("touch b"), say("Done."), say("Forked."), say("Again.")] });
   const cwd = t.home;
   expect((await t.print("go", { cwd, args: UNGATED })).stderr).toContain("only the file tools");
-  await t.print("again", { cwd, args: ["-c", "--fork-session"] });
+  for (const prompt of ["fork", "again"]) await t.print(prompt, { cwd, args: ["-c", "--fork-session"] });
   expect((await t.run(["rewind", "--to", "1", "--yes"], { cwd })).stdout).toContain("shell commands did is not undone");
   expect(["~/a", "~/b"].map(t.exists)).toEqual([false, true]);
+});
+
+test("a submodule and a nested repository are covered by their own rules", async () => {
+  const t = await rewindable({
+    git: true,
+    files: { ".gitignore": "*.gen\n", "lib/.gitignore": "build/\n", "lib/build/tracked": "old" },
+    script: [bash("rm -r sub; echo new > lib/untracked.gen"), say("Done.")],
+  });
+  for (const args of ["init -q", "add -Af", "commit -qm Start"]) t.git("-C", "lib", ...args.split(" "));
+  t.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", t.path("lib"), "sub");
+  t.write({ "lib/untracked.gen": "old" });
+  await t.prompt("go");
+  await t.rewind("--to", "1", "--yes");
+  expect(["sub/build/tracked", "lib/untracked.gen"].map(t.read)).toEqual(["old", "old"]);
+  expect(t.git("-C", "sub", "status", "--short", "--branch")).toMatch(/^## \S+origin\S+$/);
+});
+
+test("a command that onecode did not live to see end is owned up to", async () => {
+  const t = await setup({ script: [bash("touch started; sleep 9")] });
+  const run = t.start(["-p", "go", ...UNGATED]);
+  run.process.stdin.end();
+  await until(() => t.exists("started"));
+  run.kill("SIGKILL");
+  await run.exited;
+  const { stdout } = await t.run(["rewind", "--to", "1", "--dry-run"]);
+  expect(stdout).toContain("A call never ended");
 });
 
 test("a worktree's changes are undone there", async () => {

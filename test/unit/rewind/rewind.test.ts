@@ -40,7 +40,14 @@ function project(files: Record<string, string> = {}) {
   const journal = journalFile(host, family.project(), "one");
   const tracker = createTracker(family, journal);
   const store = openStore(storeFolder(host.paths.state), limitsOf(family.settings));
-  const history = () => ({ store, journal, prompts: [], uncoveredUntil: 0, records: readJournal(journal) });
+  const history = () => ({
+    store,
+    journal,
+    prompts: [],
+    uncoveredUntil: 0,
+    cutOffAt: 0,
+    records: readJournal(journal),
+  });
   const plan = () => planUndo(store, history().records);
   return {
     ...{ cwd, at, host, store, journal, history, plan, warnings, tracker },
@@ -108,6 +115,32 @@ test("any commands are undone exactly, and so is the undoing", async () => {
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+// It proves most where the temporary folder ignores case, as on macOS.
+test("a rename that changes only case is undone and redone", async () => {
+  const p = project({ readme: "text", "Src/x": "code" });
+  const names = () => fs.readdirSync(p.cwd, { recursive: true }).sort();
+  await p.command(() => {
+    for (const [from, to] of Object.entries({ readme: "README", Src: "src" })) {
+      fs.renameSync(p.at(from), p.at("between"));
+      fs.renameSync(p.at("between"), p.at(to));
+    }
+  });
+  expect(p.rewind(true).failed).toEqual([]);
+  expect(names()).toEqual(["Src", "Src/x", "readme"]);
+  expect(p.plan().steps).toEqual([]);
+  expect(p.redo()).toMatchObject({ kept: [], failed: [] });
+  expect(names()).toEqual(["README", "src", "src/x"]);
+  expect(["README", "src/x"].map(p.read)).toEqual(["text", "code"]);
+});
+
+test.runIf(process.platform === "linux")("a deleted file whose name is not UTF-8 is named", async () => {
+  const p = project();
+  const path = Buffer.concat([Buffer.from(p.at("caf")), Buffer.from([0xe9])]);
+  fs.writeFileSync(path, "");
+  await p.command(() => fs.rmSync(path));
+  expect(p.plan().skipped).toEqual([{ path: p.at("caf\ufffd"), reason: "could not be read" }]);
 });
 
 test("a restore that was killed midway can be finished or undone", async () => {
