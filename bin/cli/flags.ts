@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { ownToolName } from "#core/claude-names";
 import { readConfigText } from "#core/config/text-file";
 import { PERMISSION_MODES, SETTING_SOURCES } from "#core/host";
-import { THINKING_LEVELS } from "#core/models";
+import { THINKING_LEVELS, withoutWindow } from "#core/models";
 import { parseAgentsFlag } from "../../extensions/subagents/definition.ts";
-import { type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
+import { type Arguments, type Flag, longName, oneOf, positiveInteger, positiveNumber } from "./arguments.ts";
 import { MCP_FLAGS } from "./mcp-flags.ts";
 
 const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
@@ -145,7 +145,7 @@ const MODEL_FLAGS: readonly Flag[] = [
   {
     usage: "--model <model>",
     help: "An id, provider/id, or sonnet, opus or haiku",
-    read: (model) => ({ model }),
+    read: (model) => ({ model: withoutWindow(model) }),
   },
   {
     usage: "--fallback-model <models>",
@@ -164,18 +164,18 @@ const MODEL_FLAGS: readonly Flag[] = [
     usage: "--thinking <level>",
     choices: THINKING_LEVELS,
     help: THINKING_LEVELS.join(", "),
-    read: (level) => ({ piArgs: thinking(level) }),
+    read: thinking,
   },
   {
     usage: "--effort <level>",
     choices: THINKING_LEVELS,
     help: "The same as --thinking",
-    read: (level) => ({ piArgs: thinking(level) }),
+    read: thinking,
   },
   {
     usage: "--max-thinking-tokens <count>",
     help: "The thinking level that fits this budget; 0 is off",
-    read: (count) => ({ piArgs: thinking(count === "0" ? "off" : levelWithin(positiveInteger(count))) }),
+    read: (count) => thinking(count === "0" ? "off" : levelWithin(positiveInteger(count))),
   },
   pi("--system-prompt <text>", "Replace the system prompt"),
   promptFile("--system-prompt"),
@@ -318,9 +318,10 @@ function promptFile(flag: string): Flag {
 }
 
 /** Claude Code's `--thinking` is a switch, and pi's a level. Switched on, it leaves the level as it is set. */
-function thinking(level: string): string[] {
-  if (level === "adaptive" || level === "enabled") return [];
-  return ["--thinking", level === "disabled" ? "off" : oneOf(THINKING_LEVELS, level)];
+function thinking(level: string): Arguments {
+  if (level === "adaptive" || level === "enabled") return {};
+  const effort = level === "disabled" ? "off" : oneOf(THINKING_LEVELS, level);
+  return { effort, piArgs: ["--thinking", effort] };
 }
 
 /** By the budgets that pi gives its levels. */

@@ -1,4 +1,6 @@
 import { ownToolName } from "#core/claude-names";
+import { parseToolList } from "#core/config/tool-list";
+import type { Core } from "#core/core";
 import { TOOL_NAME as ASK_TOOL } from "../../extensions/ask-user/questions.ts";
 import type { Arguments } from "./arguments.ts";
 import { STRUCTURED_OUTPUT } from "./script/structured-output.ts";
@@ -7,14 +9,14 @@ import { STRUCTURED_OUTPUT } from "./script/structured-output.ts";
 export function toolArgs({ tools, noTools, excludedTools = [], jsonSchema, onQuestion }: Arguments): string[] {
   const words = tools?.join() === "default" ? undefined : tools;
   const signed = (sign: string): string[] =>
-    (words ?? []).flatMap((word) => (word.startsWith(sign) ? ownName(word.slice(1)) : []));
+    (words ?? []).flatMap((word) => (word.startsWith(sign) ? ownNames(word.slice(1)) : []));
   const [added, removed] = [signed("+"), signed("-")];
-  const listed = (words ?? []).filter((word) => !/^[+-]/.test(word)).map(ownName);
+  const listed = (words ?? []).filter((word) => !/^[+-]/.test(word)).flatMap(ownNames);
   const needed = [...(jsonSchema ? [STRUCTURED_OUTPUT] : []), ...(onQuestion ? [ASK_TOOL] : [])];
   const isAllowList = noTools || listed.length > 0 || words?.length === 0;
   const offered = isAllowList ? [...listed, ...added, ...needed] : added.map((name) => `+${name}`);
   // pi's own `-name` changes only its defaults, and leaves a tool that an extension registers, as ours all are.
-  const excluded = [...excludedTools.map(ownName), ...removed];
+  const excluded = [...excludedTools.flatMap(ownNames), ...removed];
   // Any list keeps the tools of MCP servers.
   if (noTools && !words && offered.length > 0) excluded.push("mcp__*");
   return [
@@ -23,6 +25,17 @@ export function toolArgs({ tools, noTools, excludedTools = [], jsonSchema, onQue
   ];
 }
 
-function ownName(name: string): string {
-  return ownToolName(name) ?? name;
+/** pi passes over a name that no tool has, which would leave a script without the tool and without a word. */
+export function warnOfUnknownTools({ pi, family }: Core, { tools = [] }: Arguments): void {
+  const known = new Set(["default", ...pi.getAllTools().map(({ name }) => name)]);
+  const unknown = tools.filter((word) => !/^[+-]|^mcp__|\*/.test(word) && !ownToolName(word) && !known.has(word));
+  if (unknown.length > 0)
+    family.warn(
+      `--tools: no tool is named ${unknown.join(" ")}. Give names such as Read; rules belong in --allowedTools.`,
+    );
+}
+
+/** A name of Claude Code's can stand for several tools. */
+function ownNames(word: string): string[] {
+  return word.includes("(") ? [word] : parseToolList([word]).map(({ name }) => name);
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import type { TextContent } from "@earendil-works/pi-ai";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import type { Checked } from "#core/schema";
@@ -10,8 +11,8 @@ import { type Result, typedText } from "./result.ts";
 import { STRINGS } from "./strings.ts";
 import { modelText } from "./tool.ts";
 
-/** Starts a turn and adds nothing to the request, because providers are sent no empty message. */
-const GO_ON = { customType: "onecode:ask-user:go-on", content: [], display: false, details: { version: 1 } };
+/** Starts a turn. With no content it adds nothing to the request, because providers are sent no empty message. */
+const GO_ON = { customType: "onecode:ask-user:go-on", display: false, details: { version: 1 } };
 
 /** What waits in a stored session. It only reads, which `SessionManager.open` does not promise. */
 export function waitingInFile(file: string): WaitingCall[] {
@@ -43,6 +44,7 @@ export async function unpark(core: Core, ctx: ExtensionContext, ask: Ask): Promi
     return core.host.caller?.fail({ cause: "provider", message: STRINGS.noCredentials });
   }
 
+  const content: TextContent[] = [];
   for (const call of calls) {
     const result = given ? given.value.get(call) : await askUser(ctx, ask, call);
     if (!result) return;
@@ -52,8 +54,14 @@ export async function unpark(core: Core, ctx: ExtensionContext, ask: Ask): Promi
       throw new Error(STRINGS.answeredElsewhere);
     }
     recordAnswer(core, ctx, call, result, text);
+    if (wasSummarised(ctx, call)) content.push({ type: "text", text });
   }
-  core.pi.sendMessage(GO_ON, { triggerTurn: true });
+  core.pi.sendMessage({ ...GO_ON, content }, { triggerTurn: true });
+}
+
+/** After a compaction the model may no longer be sent the call, nor therefore its result. */
+function wasSummarised({ sessionManager }: ExtensionContext, { entryId }: WaitingCall): boolean {
+  return !sessionManager.buildContextEntries().some(({ id }) => id === entryId);
 }
 
 async function askUser(ctx: ExtensionContext, ask: Ask, { questions }: WaitingCall): Promise<Result | undefined> {

@@ -16,7 +16,12 @@ export type ModelAlias = (typeof ALIASES)[number];
 
 /** The alias that `name` is, in any case and with or without Claude Code's `[1m]`. */
 export function modelAlias(name: string): ModelAlias | undefined {
-  return ALIASES.find((alias) => alias === name.toLowerCase().replace(/\[1m\]$/, ""));
+  return ALIASES.find((alias) => alias === withoutWindow(name).toLowerCase());
+}
+
+/** Drops Claude Code's `[1m]`: the catalog already gives each model its largest window. */
+export function withoutWindow(name: string): string {
+  return name.replace(/\[1m\]$/i, "");
 }
 
 /** The newest model of that family on one provider. Undefined when it has none: keep the present model then. */

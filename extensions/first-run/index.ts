@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { createFile } from "#core/whole-file";
@@ -48,7 +48,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
   });
   // pi's login says nothing when it ends, but it selects a model.
   pi.on("model_select", (_event, ctx) => {
-    if (startedEmpty) restoreEffort(pi, ctx);
+    if (startedEmpty) restoreEffort(core, ctx);
     startedEmpty = false;
     if (!isSigningIn) return;
     isSigningIn = false;
@@ -80,11 +80,12 @@ export function installFirstRun(core: Core, needs: SetupNeeds): void {
   });
 }
 
-/** With no model pi turns thinking off, and unless the user has set a level it would stay off for the first model. */
-function restoreEffort(pi: ExtensionAPI, { model }: ExtensionContext): void {
+/** With no model pi turns thinking off and forgets `--effort`. Only a level in its settings would reach the first model. */
+function restoreEffort({ pi, host }: Core, { model }: ExtensionContext): void {
   const { defaultThinkingLevel, modelThinkingLevels } = pi.getSettings();
   const isSet = defaultThinkingLevel ?? modelThinkingLevels?.[`${model?.provider}/${model?.id}`];
-  if (!isSet) pi.setThinkingLevel("medium");
+  const level = host.options.effort ?? (isSet ? undefined : "medium");
+  if (level) pi.setThinkingLevel(level);
 }
 
 function hasModel({ model, modelRegistry }: ExtensionContext): boolean {

@@ -55,7 +55,7 @@ export function installSubagents(core: Core, tree: AgentTree, needs: SubagentsNe
   const mainLacks = child ? missingFromMain(tree) : () => false;
 
   function isWithheld(tool: string): boolean {
-    if (tool === ANSWER_TOOL) return false;
+    if (tool === ANSWER_TOOL || (tool === "ask_user_question" && !child && host.options.onQuestion)) return false;
     if (DELEGATING_TOOLS.includes(tool) && !canDelegate(tree, member)) return true;
     const own = definition();
     if (own && withholds(own, tool)) return true;

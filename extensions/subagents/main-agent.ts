@@ -37,7 +37,7 @@ export function installMainAgent(core: Core, tree: AgentTree, modes: Modes): () 
     if (isNew && !chosenModel && ctx.model) {
       const choice = firstUsable([{ name, source }], ctx, tree.warnOnce);
       if (choice.model !== ctx.model) await pi.setModel(choice.model);
-      const level = choice.effort ?? effort;
+      const level = host.options.effort ?? choice.effort ?? effort;
       if (level) pi.setThinkingLevel(level);
     }
     const mode = permissionMode && tree.needs.stricterMode(modes.mode(), permissionMode);

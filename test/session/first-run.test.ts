@@ -38,30 +38,36 @@ test("a local server becomes the default, with a warning, and the waiting prompt
   expect(await t.print("Again")).toMatchObject({ code: 0, stdout: "Hello from here.\n" });
 });
 
-test("a pasted key is never shown, and the prompt waits in the editor", async () => {
-  const t = await setup({ model: false, env: WITH_SETUP });
-  t.write({ "~/.onecode/agent/models.json": { providers: { anthropic: { baseUrl: t.model.url } } } });
-  t.model.script(say("Connected."));
-  const terminal = await t.terminal({ args: ["Say hello"], rows: 40, ready: QUESTION });
-  await choose(terminal, "Sign in");
-  await terminal.waitFor(/API key/);
-  await terminal.press("down", "enter");
-  await terminal.waitFor("Anthropic");
-  terminal.type("anthropic");
-  await terminal.waitForGone("Bedrock");
-  await terminal.press("enter");
-  await terminal.waitFor(/Enter .*key/i);
-  terminal.paste(KEY);
-  await terminal.waitFor("••••••••");
-  await terminal.press("enter");
-  await choose(terminal, "Ask first");
-  await terminal.waitFor("/doctor report");
-  expect(terminal.screen()).toMatch(/─\n.*Say hello\n─[\s\S]*effort medium/);
-  await terminal.press("enter");
-  await terminal.waitFor("Connected.");
-  expect(t.model.last.headers["x-api-key"]).toBe(KEY);
-  expect(terminal.raw()).not.toContain(KEY);
-});
+test.for([
+  ["medium", []],
+  ["low", ["--effort", "low"]],
+] as const)(
+  "a pasted key is never shown, and the prompt waits in the editor, at effort %s",
+  async ([effort, flags]) => {
+    const t = await setup({ model: false, env: WITH_SETUP });
+    t.write({ "~/.onecode/agent/models.json": { providers: { anthropic: { baseUrl: t.model.url } } } });
+    t.model.script(say("Connected."));
+    const terminal = await t.terminal({ args: [...flags, "Say hello"], rows: 40, ready: QUESTION });
+    await choose(terminal, "Sign in");
+    await terminal.waitFor(/API key/);
+    await terminal.press("down", "enter");
+    await terminal.waitFor("Anthropic");
+    terminal.type("anthropic");
+    await terminal.waitForGone("Bedrock");
+    await terminal.press("enter");
+    await terminal.waitFor(/Enter .*key/i);
+    terminal.paste(KEY);
+    await terminal.waitFor("••••••••");
+    await terminal.press("enter");
+    await choose(terminal, "Ask first");
+    await terminal.waitFor("/doctor report");
+    expect(terminal.screen()).toMatch(new RegExp(`─\n.*Say hello\n─[^]*effort ${effort}`));
+    await terminal.press("enter");
+    await terminal.waitFor("Connected.");
+    expect(t.model.last.headers["x-api-key"]).toBe(KEY);
+    expect(terminal.raw()).not.toContain(KEY);
+  },
+);
 
 test("leaving the set-up keeps a prompt, but not a key", async () => {
   const t = await setup({ model: false, env: WITH_SETUP });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, calls, hold, MODELS, say, setup, UNGATED } from "../support/index.ts";
+import { COMPACTABLE, call, calls, hold, MODELS, say, setup, UNGATED } from "../support/index.ts";
 
 const question = (header: string, labels: string[], more = {}) => ({
   question: `Which ${header.toLowerCase()}?`,
@@ -147,4 +147,19 @@ test("the dialog answers the call, and Esc leaves it waiting", async () => {
   await terminal.waitFor("Built.");
   expect(terminal.screen()).toContain("Which database? → Postgres");
   expect(t.model.last.results).toMatchObject([{ text: expect.stringMatching(/^The user answered.*"Postgres"/s) }]);
+});
+
+test("an agent with its own tools may ask, and the answer outlives a compaction of the call", async () => {
+  const agents = JSON.stringify({ mine: { description: "Mine", prompt: "Build.", tools: ["Read"] } });
+  const script = [
+    calls(ask(DATABASE), call("StructuredOutput", { early: true }), call("read", { path: "none" })),
+    say("Built."),
+  ];
+  const args = ["--agents", agents, "--agent", "mine", "--json-schema", "{}"];
+  const { t, id, result } = await parked({ piSettings: COMPACTABLE, script }, args);
+  expect(result).not.toHaveProperty("structured_output");
+  expect((await t.print("/compact", { args: ["-c"] })).code).toBe(0);
+  expect((await t.run(["answer", id, ...SQLITE])).stdout).toBe("Built.\n");
+  expect(t.model.last.results).toEqual([]);
+  expect(t.model.last.text).toMatch(/Which database\?\s+chose: "SQLite"/);
 });

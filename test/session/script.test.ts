@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, fail, hold, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
+import { COMPACTABLE, call, fail, hold, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
 
 const JSON_OUT = ["--output-format", "json"];
 const STREAM = ["--output-format", "stream-json"];
@@ -234,4 +234,23 @@ test("escape sequences in a reply reach a pipe but never a terminal", async () =
   const terminal = await t.terminal({ args: ["-p", "hi"], ready: false });
   await terminal.exited;
   expect(terminal.raw()).toBe("abc\r\n");
+});
+
+test("--effort outranks the agent's own, and a name in --tools that no tool has is reported", async () => {
+  const t = await setup({ script: [say("Done.")] });
+  const agents = JSON.stringify({ mine: { description: "Mine", prompt: "Review.", effort: "high" } });
+  const args = ["--agents", agents, "--agent", "mine", "--effort", "low", "--tools", "Read,url_context,Raed"];
+  expect((await t.print("Go", { args })).stderr).toContain("no tool is named Raed.");
+  expect(t.model.last.body.output_config).toEqual({ effort: "low" });
+});
+
+test("/compact compacts, is paid for, and fails when it cannot", async () => {
+  const t = await setup({ piSettings: COMPACTABLE, script: [say("One"), say("Two")] });
+  await t.run(["-p", "First", "Second"]);
+  const { code, events } = await t.print("/compact keep the names", { args: ["-c", ...STREAM] });
+  expect(code).toBe(0);
+  expect(events).toMatchObject([{ compact_metadata: { trigger: "manual" } }, { type: "result", is_error: false }]);
+  expect(events.at(-1).total_cost_usd).toBeGreaterThan(0);
+  expect(t.model.all.some(({ raw }) => raw.includes("keep the names"))).toBe(true);
+  expect(await t.print("/compact")).toMatchObject({ code: 1, stderr: expect.stringContaining("/compact failed") });
 });

@@ -5,7 +5,9 @@ import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import type { Arguments } from "../arguments.ts";
 import { runPi } from "../pi.ts";
+import { warnOfUnknownTools } from "../tool-args.ts";
 import { createApprovals } from "./approvals.ts";
+import { installCompact } from "./compact.ts";
 import { startConversation } from "./conversation.ts";
 import { watchEnding } from "./ending.ts";
 import { createOutput } from "./output.ts";
@@ -48,6 +50,8 @@ export async function runScript(host: Host, args: Arguments, piArgs: readonly st
     },
     attach(core, controls) {
       turns.follow(core);
+      installCompact(core, turns);
+      core.session.onStart((_ctx, { reason }) => void (reason === "startup" && warnOfUnknownTools(core, args)));
       if (schema) installStructuredOutput(core, turns, schema);
       if (streamsOut || args.verbose) {
         installStream(core, { emit: output.emit, controls, includePartial: args.includePartialMessages === true });

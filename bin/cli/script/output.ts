@@ -88,9 +88,12 @@ export function createOutput(args: Arguments, turns: Turns): Output {
     report,
     failToStart(message) {
       const [problem] = message.split(/\.\s/);
+      // pi takes part of an id for a match, so a retired model can turn up on a provider that the user never meant.
+      const isMatched = args.model && !args.model.includes("/") && !args.provider && message.startsWith("No API key");
+      const match = isMatched ? `, where --model ${args.model} was found` : "";
       turns.fail(
         lacksProvider(message)
-          ? { cause: "provider", message: `${problem}. ${PROVIDER_FIX}` }
+          ? { cause: "provider", message: `${problem}${match}. ${PROVIDER_FIX}` }
           : { cause: "other", message },
       );
       return undefined;

@@ -6,7 +6,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { PERMISSION_MODES } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
-import { modelAlias, resolveAlias } from "#core/models";
+import { modelAlias, resolveAlias, withoutWindow } from "#core/models";
 import { oneOf } from "../arguments.ts";
 import { type Emit, slashCommands } from "./stream.ts";
 
@@ -85,7 +85,7 @@ const REQUESTS: Readonly<Record<string, Handler>> = {
   },
 
   async set_model({ model: name }, { core, ctx, setup }) {
-    const model = typeof name !== "string" || name === "default" ? setup.model : findModel(name, ctx);
+    const model = typeof name !== "string" || name === "default" ? setup.model : findModel(withoutWindow(name), ctx);
     if (!model || !(await core.pi.setModel(model))) {
       throw new Error(`There is no model "${name}" on a provider that is set up. See "onecode --list-models".`);
     }

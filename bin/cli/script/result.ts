@@ -33,7 +33,7 @@ export function resultMessage(turn: Turn, spend: Spend, answer: string): JsonObj
     type: "result",
     subtype,
     ...outcome(failure, answer),
-    ...(structured !== undefined && { structured_output: structured }),
+    ...(structured !== undefined && !failure?.questions && { structured_output: structured }),
     num_turns: turn.replies,
     duration_ms: Math.round(performance.now() - turn.startedAt),
     duration_api_ms: Math.round(turn.apiMs),
