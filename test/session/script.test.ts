@@ -254,3 +254,9 @@ test("/compact compacts, is paid for, and fails when it cannot", async () => {
   expect(t.model.all.some(({ raw }) => raw.includes("keep the names"))).toBe(true);
   expect(await t.print("/compact")).toMatchObject({ code: 1, stderr: expect.stringContaining("/compact failed") });
 });
+
+test("a command does not fail for the error that ended an earlier run", async () => {
+  const t = await setup({ script: [fail(400)] });
+  expect((await t.print("Go")).code).toBe(1);
+  expect(await t.print("/budget 5", { args: ["-c"] })).toMatchObject({ code: 0, stderr: "" });
+});

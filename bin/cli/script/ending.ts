@@ -23,6 +23,7 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
   let forced: number | undefined;
   let status: number | undefined;
   let isStalled = false;
+  let isAboutReply = false;
 
   function conclude(piStatus: number): number {
     const turn = turns.current();
@@ -32,7 +33,7 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
       return forced;
     }
     const isOpen = turn.state !== "waiting" || turn.failure !== undefined;
-    const isExplained = !isOpen && output.hasStopped();
+    const isExplained = isAboutReply || (!isOpen && output.hasStopped());
     if (isStalled || turn.state === "running") {
       output.failToStart("The run stopped before the turn had finished, waiting for something that cannot happen.");
     } else if ((piStatus !== 0 && !isExplained && !forced) || held.length > 0) {
@@ -78,7 +79,10 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
         turns.sessionId() === undefined
           ? message.startsWith("Error: ")
           : message.startsWith("Extension error (command:");
-      if (!isFatal && !lacksProvider(message)) return !turns.repeats(message);
+      if (!isFatal && !lacksProvider(message)) {
+        isAboutReply ||= turns.repeats(message);
+        return !turns.repeats(message);
+      }
       if (turns.sessionId() === undefined) held.push(isUsage ? message : message.replace(/^Error: /, ""));
       else output.failToStart(message);
       return false;

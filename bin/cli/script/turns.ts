@@ -54,7 +54,7 @@ export interface Turns {
   fail(failure: Failure): void;
   /** Keeps what a slash command says as the answer of its turn. Said at any other time, it goes to stderr. */
   note(text: string): void;
-  /** Whether this is what pi's print mode says about the last reply, which the turn's failure says too. */
+  /** Whether this is what pi's print mode says about the last reply. A result says it too, or an earlier run's did. */
   repeats(message: string): boolean;
   /** Ends the current turn and begins the next. */
   close(): { turn: Turn; spend: Spend };
@@ -84,6 +84,8 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
       models = ctx.modelRegistry;
       started.resolve(ctx);
       sessionId = ctx.sessionManager.getSessionId();
+      const latest = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "message")?.message;
+      if (latest?.role === "assistant") lastError = errorOf(latest);
     });
     pi.on("session_shutdown", (_event, ctx) => {
       ledger.update(ctx);
@@ -114,7 +116,7 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
       turn.apiMs += performance.now() - askedAt;
       // The empty reply that stopping leaves must not hide the one that asked.
       if (turn.failure?.cause !== "question") turn.last = message;
-      lastError = message.errorMessage && plainText(message.errorMessage);
+      lastError = errorOf(message);
       if (message.stopReason !== "error" && message.stopReason !== "aborted") turn.replies++;
     });
     pi.on("agent_settled", ({ aborted }) => {
@@ -144,6 +146,10 @@ export function createTurns(maxTurns = Number.POSITIVE_INFINITY): Turns {
       return closed;
     },
   };
+}
+
+function errorOf({ errorMessage }: AssistantMessage): string | undefined {
+  return errorMessage && plainText(errorMessage);
 }
 
 function newTurn(): Turn {
