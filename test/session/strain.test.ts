@@ -38,6 +38,20 @@ test("a message that the disk cannot take fails its turn, and the session goes o
   expect(t.model.last.text).toMatch(/First.*One\..*Second.*Third.*Three\..*Fourth/s);
 });
 
+test("a notice that the disk cannot take at the end of a turn does not leave the session busy", async () => {
+  const notice = `{ customType: "long", content: "x".repeat(${LONG.length}) }, { triggerTurn: false }`;
+  const t = await setup({
+    files: {
+      "~/.onecode/agent/extensions/a.js": `export default (pi) => pi.on("agent_end", () => pi.sendMessage(${notice}));`,
+    },
+    script: [say("One."), say("Two.")],
+  });
+  const rpc = connectRpc(cramped(t, ...RPC));
+  for (const prompt of ["First", "Second"]) await rpc.prompt(prompt);
+  expect(await rpc.finish()).toMatchObject({ code: 0 });
+  expect(t.model.last.text).toMatch(/First.*One\..*Second/s);
+});
+
 test("on a full disk -p fails with the cause, and a fork leaves no part of a copy for -c to find", async () => {
   const t = await setup({ script: [say(LONG), say(LONG)] });
   const full = { code: 1, stderr: expect.stringContaining("EFBIG") };
