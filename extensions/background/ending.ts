@@ -16,7 +16,9 @@ export function createHandover(): Handover {
 
 /** Whether the running work may be stopped for what the user is about to do. Asks only if there is some. */
 export async function mayStopWork({ jobs, dialogs }: Family, action: "leave" | "reload"): Promise<boolean> {
-  const running = jobs.active();
+  const active = jobs.active();
+  // A workflow stands for its agents, of which there may be a thousand.
+  const running = active.filter(({ parent }) => !active.some(({ id }) => id === parent));
   if (running.length === 0 || !dialogs.available()) return true;
   const lead = action === "leave" ? "Leaving this session stops:" : "Reloading stops:";
   const outcome = await dialogs.ask(

@@ -1,5 +1,5 @@
 import type { Core } from "#core/core";
-import { jobName, jobStatus } from "#core/job-text";
+import { automatedNotice, jobName, jobStatus } from "#core/job-text";
 import { NOTICE } from "#core/notices";
 import { tell } from "#ui/report";
 import { type Handover, installEnding } from "./ending.ts";
@@ -13,10 +13,13 @@ import { wakeupTool } from "./wakeup-tool.ts";
 
 export { createHandover } from "./ending.ts";
 
+const MAX_RESTATED = 30;
+
 export function installBackground(core: Core, handover: Handover): { showJobs(): Promise<void> } {
   const { pi, family, tools } = core;
   tools.add(taskOutputTool(core));
   tools.add(taskStopTool(core));
+  core.notices.standing("jobs", (_ctx, occasion) => (occasion === "compaction" ? stillRunning(core) : undefined));
   if (core.profile.kind === "child") return { showJobs: async () => undefined };
 
   const timers = createTimers(core);
@@ -35,4 +38,13 @@ export function installBackground(core: Core, handover: Handover): { showJobs():
     },
   });
   return { showJobs: dock.focus };
+}
+
+/** A summary may drop the ids, and the model would then start the same work again, or be unable to stop it. */
+function stillRunning(core: Core): string | undefined {
+  const own = core.family.jobs.active().filter(({ owner, foreground }) => owner === core && !foreground);
+  if (own.length === 0) return undefined;
+  const named = own.slice(0, MAX_RESTATED).map(jobName);
+  if (own.length > named.length) named.push(`and ${own.length - named.length} more`);
+  return automatedNotice(`These background tasks have not ended: ${named.join(", ")}.`);
 }

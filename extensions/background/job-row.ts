@@ -3,6 +3,7 @@ import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Job } from "#core/job";
 import { formatDuration } from "#core/job-text";
 import { plainLine } from "#core/safe-text";
+import { formatCost, formatTokens } from "#ui/format";
 import { fit } from "#ui/layout";
 import { descendants, type TreeRow } from "./tree.ts";
 
@@ -47,10 +48,5 @@ function elapsed({ state }: Job): string {
 function spending(jobs: readonly Job[]): string[] {
   const total = (key: "tokens" | "cost"): number => jobs.reduce((sum, { progress }) => sum + (progress[key] ?? 0), 0);
   const [tokens, cost] = [total("tokens"), total("cost")];
-  return [...(tokens > 0 ? [`${compact(tokens)} tokens`] : []), ...(cost > 0 ? [`$${cost.toFixed(2)}`] : [])];
-}
-
-function compact(count: number): string {
-  if (count < 1000) return String(count);
-  return count < 1e6 ? `${(count / 1000).toFixed(1)}k` : `${(count / 1e6).toFixed(1)}M`;
+  return [...(tokens > 0 ? [`${formatTokens(tokens)} tokens`] : []), ...(cost > 0 ? [formatCost(cost)] : [])];
 }

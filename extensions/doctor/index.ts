@@ -2,6 +2,7 @@ import type { Core } from "#core/core";
 import type { Check } from "#core/finding";
 import { isOneShot } from "#core/host";
 import type { Plugins } from "#core/plugin";
+import { complete } from "#ui/complete";
 import { showPages } from "#ui/pages";
 import { tell } from "#ui/report";
 import fix from "./fix.md";
@@ -16,8 +17,7 @@ export function installDoctor({ pi, host, family, notices, profile }: Core, need
   if (profile.kind !== "main") return;
   pi.registerCommand("doctor", {
     description: "Have the model repair the set-up, or only show it: /doctor report",
-    getArgumentCompletions: (prefix) =>
-      prefix !== "report" && "report".startsWith(prefix) ? [{ value: "report", label: "report" }] : null,
+    getArgumentCompletions: (typed) => complete(["report"], typed),
     async handler(args, ctx) {
       const { examineSession, reportPage } = await import("./session.ts");
       const { formatReport } = await import("./report.ts");

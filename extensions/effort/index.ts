@@ -2,6 +2,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { complete } from "#ui/complete";
 import { tell } from "#ui/report";
 import { EFFORTS, type Effort, ULTRACODE } from "./levels.ts";
 
@@ -42,8 +43,7 @@ export function installEffort({ pi, profile, session }: Core, choice: EffortChoi
 
   pi.registerCommand("effort", {
     description: "Set how hard the model thinks, for this run",
-    getArgumentCompletions: (prefix) =>
-      EFFORTS.filter((effort) => effort.startsWith(prefix)).map((value) => ({ value, label: value })),
+    getArgumentCompletions: (typed) => complete(EFFORTS, typed),
     async handler(args, ctx) {
       const word = args.trim().toLowerCase();
       const named = EFFORTS.find((effort) => effort === word);

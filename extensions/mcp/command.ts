@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { isOneShot } from "#core/host";
 import { plainLine } from "#core/safe-text";
+import { complete } from "#ui/complete";
 import { tell } from "#ui/report";
 import type { Server } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -62,13 +63,11 @@ export function installCommand({ pi, host }: Core, servers: Servers, review: () 
 
   pi.registerCommand("mcp", {
     description: "Show and manage MCP servers",
-    getArgumentCompletions: (typed) =>
-      (typed.includes(" ")
-        ? ACTIONS.flatMap((action) => servers.all().map(({ config }) => `${action} ${plainLine(config.name)}`))
-        : ACTIONS
-      )
-        .filter((value) => value.startsWith(typed))
-        .map((value) => ({ value, label: value })),
+    getArgumentCompletions(typed) {
+      const withServer = (action: string): string[] =>
+        servers.all().map(({ config }) => `${action} ${plainLine(config.name)}`);
+      return complete(typed.includes(" ") ? ACTIONS.flatMap(withServer) : ACTIONS, typed);
+    },
     handler: (line, ctx) => run(line, ctx).catch((error) => tell(ctx, errorMessage(error), "error")),
   });
 }

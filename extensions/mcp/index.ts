@@ -64,6 +64,9 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
     if (declared.some(({ name }) => isResourceTool(name))) offerResources();
   }
 
+  // `/resume` draws the conversation before any server is known.
+  if (core.profile.kind === "main" && core.host.options.mode === "tui") addResourceTools(core);
+
   const waiting = installWaiting(core, servers, update);
   const news = createNews(core, visible);
   // A child catches up at each delivery, so that nothing has to hear of its end.

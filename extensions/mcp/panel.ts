@@ -15,6 +15,8 @@ import type { Servers } from "./servers.ts";
 import { adviceFor, NO_SERVERS, sourceOf, statusOf, targetOf } from "./status.ts";
 
 const NOTE_ROWS = 4;
+/** Names are padded to the longest, but not so far that a narrow terminal loses the status. */
+const NAME_COLUMN = 20;
 
 interface Offered {
   readonly key: KeyId;
@@ -37,11 +39,12 @@ function actionsFor(server: Server | undefined): Offered[] {
   return [reconnect, disable, login, { key: "o", label: "Sign out", action: "logout" }];
 }
 
-function rowOf(server: Server, theme: Theme): string {
+function rowOf(server: Server, all: readonly Server[], theme: Theme): string {
   const state = server.state();
   const color = state.status === "connected" ? "success" : "reason" in state ? "warning" : "dim";
   const { name, source } = server.config;
-  return `${plainLine(name)}  ${theme.fg(color, statusOf(server))}  ${theme.fg("dim", source.scope)}`;
+  const column = Math.min(NAME_COLUMN, Math.max(...all.map(({ config }) => config.name.length)));
+  return `${plainLine(name).padEnd(column)}  ${theme.fg(color, statusOf(server))}  ${theme.fg("dim", source.scope)}`;
 }
 
 function detailsOf(server: Server, host: Host): string[] {
@@ -63,7 +66,7 @@ export function showServers(
   act: (action: Action, server: Server) => Promise<void>,
 ): Promise<{ action: Action; name: string } | undefined> {
   return showPanel(ui, ({ tui, theme, done }) => {
-    const list = new List(theme, { items: servers.all, label: (server) => rowOf(server, theme) });
+    const list = new List(theme, { items: servers.all, label: (server) => rowOf(server, servers.all(), theme) });
     const details = (): string[] => {
       const server = list.selected();
       return server ? detailsOf(server, host) : [];
@@ -115,6 +118,7 @@ export function showServers(
         ...actionsFor(list.selected()).map(({ key, label }): Hint => [key, label]),
         ...(pager || !list.selected() ? [] : [["enter", "details"] as const]),
       ],
+      isNested: () => pager !== undefined,
       render,
       handleInput,
       dispose: servers.onChange(redraw),

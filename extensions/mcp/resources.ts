@@ -50,9 +50,14 @@ async function listDirectory(client: McpClient, uri: string, options: McpRequest
   return [...children.values()];
 }
 
-/** `reachable` gives the servers that have resources, and that no rule takes away. */
-export function addResourceTools(core: Core, reachable: () => Server[]): void {
-  const serverNamed = (name: string): Server => findServer(reachable(), ({ config }) => config.name, name);
+/**
+ * `reachable` gives the servers that have resources, and that no rule takes away. Without it the tools are hidden from
+ * the model, and serve only to draw their earlier calls.
+ */
+export function addResourceTools(core: Core, reachable?: () => Server[]): void {
+  const offered = reachable ? { deferred: true } : { exposure: "hidden" as const };
+  const servers = (): Server[] => reachable?.() ?? [];
+  const serverNamed = (name: string): Server => findServer(servers(), ({ config }) => config.name, name);
   const subject = ({ server, uri }: { server?: string; uri?: string }): string => [server, uri].join(" ").trim();
 
   core.tools.add({
@@ -60,11 +65,11 @@ export function addResourceTools(core: Core, reachable: () => Server[]): void {
     label: "ListMcpResources",
     description: "List the resources and resource templates of one MCP server, or of all.",
     parameters: Type.Object({ server: Type.Optional(Type.String()) }),
-    deferred: true,
+    ...offered,
     access: () => [],
     subject,
     async execute(_id, { server: name }, signal) {
-      const sections = (name ? [serverNamed(name)] : reachable()).map(async (server) => {
+      const sections = (name ? [serverNamed(name)] : servers()).map(async (server) => {
         const lines = await server.use(listResources, signal).then(
           (resources) => resources.map(describe).join("\n") || "No resources.",
           (error) => (name ? Promise.reject(error) : errorMessage(error)),
@@ -80,7 +85,7 @@ export function addResourceTools(core: Core, reachable: () => Server[]): void {
     label: "ReadMcpResource",
     description: "Read a resource of an MCP server by its URI.",
     parameters: located,
-    deferred: true,
+    ...offered,
     access: () => [{ kind: "opaque" }],
     subject,
     async execute(_id, { server: name, uri }, signal) {
@@ -96,7 +101,7 @@ export function addResourceTools(core: Core, reachable: () => Server[]): void {
     label: "ReadMcpResourceDir",
     description: "List the resources directly below a directory URI of an MCP server.",
     parameters: located,
-    deferred: true,
+    ...offered,
     access: () => [{ kind: "opaque" }],
     subject,
     async execute(_id, { server, uri }, signal) {

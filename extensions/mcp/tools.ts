@@ -46,6 +46,11 @@ function declare({ description, title, name, inputSchema }: McpTool): Pick<Tool,
   };
 }
 
+function subject(input: unknown): string {
+  const pairs = Object.entries(isObject(input) ? input : {});
+  return clip(pairs.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", "), MAX_SUBJECT_LENGTH);
+}
+
 function defineTool(core: Core, server: Server, tool: McpTool, name: string, namespace: ToolNamespace): Tool {
   const details = { server: server.config.name, tool: tool.name };
   return {
@@ -57,10 +62,7 @@ function defineTool(core: Core, server: Server, tool: McpTool, name: string, nam
     deferred: exposureOf(server.config, tool.name) === "deferred",
     // A server's claim that a tool only reads is not taken on trust.
     access: () => [{ kind: "opaque" }],
-    subject(input) {
-      const pairs = Object.entries(isObject(input) ? input : {});
-      return clip(pairs.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", "), MAX_SUBJECT_LENGTH);
-    },
+    subject,
     async execute(_id, input, signal, onUpdate) {
       const { _meta, ...result } = await server.use(
         (client, options) =>
@@ -132,7 +134,8 @@ export function mirrorTools(core: Core, servers: Servers): Mirror {
       name,
       description,
       parameters,
-      label: name,
+      label: plainLine(`${server.config.name}:${name.slice(qualifiedName(server.config.name, "").length)}`),
+      subject,
       namespace: namespaceFor(server),
       deferred: true,
       access: () => [{ kind: "opaque" }],

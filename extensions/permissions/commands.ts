@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { PERMISSION_MODES } from "#core/host";
 import { followLinks, isFolder, isInside } from "#core/paths";
+import { complete } from "#ui/complete";
 import { showReport, tell } from "#ui/report";
 import { addRule, type Entry, listEntries, removeEntry, report } from "./entries.ts";
 import type { Gate } from "./gate.ts";
@@ -22,10 +23,7 @@ export function installCommands(core: Core, gate: Gate, trust: ProjectTrust): vo
   function register(name: string, description: string, action: Action, words: string[] = []): void {
     core.pi.registerCommand(name, {
       description,
-      getArgumentCompletions: (prefix) =>
-        words
-          .filter((word) => prefix && word.startsWith(prefix) && word !== prefix)
-          .map((value) => ({ value, label: value })),
+      getArgumentCompletions: (typed) => (typed ? complete(words, typed) : []),
       async handler(args, ctx) {
         core.family.settings.reload();
         try {

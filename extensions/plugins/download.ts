@@ -93,7 +93,7 @@ export async function download(host: Host, source: GitSource, target: string, si
 /** Links are copied as they are written, for the check that follows. */
 export async function copyFolder(folder: string, target: string): Promise<void> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`its source has no folder ${basename(folder)}`);
+    throw new Error(`its source has no folder named "${basename(folder)}"`);
   const filter = (path: string): boolean => basename(path) !== ".git";
   await cp(followLinks(folder), target, { recursive: true, verbatimSymlinks: true, filter });
 }

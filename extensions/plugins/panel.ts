@@ -139,6 +139,10 @@ class PluginsPanel implements Panel {
     ];
   }
 
+  isNested(): boolean {
+    return this.step.kind !== "browse";
+  }
+
   render(width: number, height: number): string[] {
     const { step, place } = this;
     const note = step.kind === "confirm" ? `Really ${shortVerb(step.verb)} ${step.target}?` : place.note;

@@ -5,6 +5,7 @@ import type { AgentOutcome, AgentRequest, RunAgent } from "#core/agent";
 import { errorMessage } from "#core/errors";
 import type { Job, JobResult, JobRun } from "#core/job";
 import { plainLine } from "#core/safe-text";
+import { GENERAL_PURPOSE } from "./built-in.ts";
 import { fullName } from "./models.ts";
 import { planRun } from "./plan.ts";
 import { AGENT_ENTRY, type AgentRecord } from "./records.ts";
@@ -79,7 +80,9 @@ export function startAgent(
 
   tree.totals.runs++;
   parent.child?.slot.release();
-  const label = [name ?? definition.name, description].filter(Boolean).join(": ");
+  // The default type says nothing, and in a narrow panel it would crowd out what tells agents apart.
+  const type = definition.name === GENERAL_PURPOSE && description ? undefined : definition.name;
+  const label = [name ?? type, description].filter(Boolean).join(": ");
   const job = family.jobs.start({
     kind: "agent",
     id,

@@ -1,4 +1,5 @@
 import type { Core } from "#core/core";
+import { complete } from "#ui/complete";
 import { showReport, tell } from "#ui/report";
 import { changeTask, isOpen, liveTasks } from "./list.ts";
 import { createStore, type TaskStore } from "./store.ts";
@@ -24,11 +25,7 @@ export function installTasks(core: Core): void {
 function addCommand({ pi, notices }: Core, store: TaskStore, widget: TaskWidget): void {
   pi.registerCommand("tasks", {
     description: "Show the task list, or hide, show or clear it",
-    getArgumentCompletions: (prefix) =>
-      ACTIONS.filter((action) => action.startsWith(prefix) && action !== prefix).map((value) => ({
-        value,
-        label: value,
-      })),
+    getArgumentCompletions: (typed) => complete(ACTIONS, typed),
     async handler(args, ctx) {
       const action = args.trim();
       const live = liveTasks(store.tasks());

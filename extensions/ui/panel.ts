@@ -9,6 +9,8 @@ export interface Panel {
   title(): string;
   /** Esc is added. */
   hints(): readonly Hint[];
+  /** Whether Esc leads back to another of its views. */
+  isNested?(): boolean;
   /** At most `height` rows. */
   render(width: number, height: number): readonly string[];
   /** Returns whether it used the key. An Esc that it does not use closes the panel. */
@@ -30,7 +32,11 @@ export function showPanel<T = void>(
       render: (width) => [
         titleRule(theme, panel.title(), width),
         ...panel.render(width, rows() - 2).map((line) => fit(line, width)),
-        keyHints(theme, [...panel.hints(), [keyLabel("tui.select.cancel"), "close"]], width),
+        keyHints(
+          theme,
+          [...panel.hints(), [keyLabel("tui.select.cancel"), panel.isNested?.() ? "back" : "close"]],
+          width,
+        ),
       ],
       handleInput(data) {
         if (!panel.handleInput(data) && getKeybindings().matches(data, "tui.select.cancel")) done(undefined);

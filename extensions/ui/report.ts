@@ -17,7 +17,12 @@ export function tell(ctx: ExtensionContext, text: string, level: "info" | "warni
 export async function showReport(ctx: ExtensionContext, title: string, text: string): Promise<void> {
   if (ctx.mode !== "tui") return tell(ctx, text);
   await showPanel(ctx.ui, ({ theme }) => {
-    const pager = new Pager(theme, { content: (width) => wrap(plainText(text), width) });
+    const pager = new Pager(theme, {
+      content: (width) =>
+        plainText(text)
+          .split("\n")
+          .flatMap((line) => wrapIndented(line, width)),
+    });
     return {
       title: () => title,
       hints: () => [],
@@ -25,4 +30,11 @@ export async function showReport(ctx: ExtensionContext, title: string, text: str
       handleInput: (data) => pager.handleInput(data),
     };
   });
+}
+
+/** Keeps an indented line's overflow under its start, unless that would leave it little room. */
+function wrapIndented(line: string, width: number): string[] {
+  const [indent = ""] = /^ */.exec(line) ?? [];
+  if (indent.length > width / 4) return wrap(line, width);
+  return wrap(line.slice(indent.length), width - indent.length).map((row) => indent + row);
 }

@@ -1,5 +1,6 @@
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
+import { complete } from "#ui/complete";
 import { tell } from "#ui/report";
 import { watchForInterruptions } from "./interrupted.ts";
 import type { RunNeeds, Runs } from "./runs.ts";
@@ -32,8 +33,7 @@ export function installWorkflows(core: Core, needs: WorkflowNeeds): void {
   announceUltracode(core, needs.isUltracode);
   pi.registerCommand("workflows", {
     description: "Watch, stop and save workflow runs",
-    getArgumentCompletions: (prefix) =>
-      ACTIONS.filter((action) => action.startsWith(prefix)).map((value) => ({ value, label: value })),
+    getArgumentCompletions: (typed) => complete(ACTIONS, typed),
     async handler(args, ctx) {
       const { runCommand } = await import("./command.ts");
       await runCommand(core, await runs(), ctx, args).catch((error) => tell(ctx, errorMessage(error), "error"));

@@ -39,7 +39,7 @@ function runsPanel({ tui, theme }: DialogHost<void>, runs: readonly Run[], save:
     else if (matchesKey(data, "s")) message = save(run);
     else if (matchesKey(data, "l")) page = page === pages.log ? pages.agents : pages.log;
     else if (!page && keys.matches(data, "tui.select.confirm")) page = pages.agents;
-    else if (page !== home && matchesKey(data, "left")) page = home;
+    else if (page !== home && (matchesKey(data, "left") || keys.matches(data, "tui.select.cancel"))) page = home;
     else return (page ?? list).handleInput(data);
     return true;
   }
@@ -55,8 +55,9 @@ function runsPanel({ tui, theme }: DialogHost<void>, runs: readonly Run[], save:
       const hints: Hint[] = page ? [] : [[keyLabel("tui.select.confirm"), "view"]];
       if (list.selected()?.job.state.phase !== "ended") hints.push(["x", "stop"]);
       hints.push(["l", page === pages.log ? "agents" : "log"], ["s", "save"]);
-      return page === home ? hints : [...hints, ["←", "back"]];
+      return hints;
     },
+    isNested: () => page !== home,
     render(width, height) {
       const note = message ? wrap(theme.fg("warning", plainLine(message)), width).slice(0, 3) : [];
       page?.invalidate();

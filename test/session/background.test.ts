@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import {
+  COMPACTABLE,
   call,
   calls,
   hold,
@@ -102,6 +103,19 @@ test("notifications follow the batch of calls, merged, and after an interrupt wa
   await rpc.prompt("Hello?");
   expect(t.model.requests).toHaveLength(4);
   expect(t.model.last.news).toMatch(/Hello\?.*after late/s);
+});
+
+test("after a compaction the model is told which of its tasks still run", async () => {
+  const script = [background("./gate never"), say("Started."), say("Two."), say("Three.")];
+  const t = await setup({ files, args: UNGATED, piSettings: COMPACTABLE, script });
+  const rpc = t.rpc();
+  await rpc.prompt("One");
+  const id = lastId(t.model.last);
+  await rpc.prompt("Two");
+  expect(t.model.last.text).not.toContain("have not ended");
+  await rpc.compact();
+  await rpc.prompt("Three");
+  expect(t.model.last.news).toContain(`have not ended: ${id} (./gate never).`);
 });
 
 test("in -p, work that would detach runs to its end, timers say that they never fire, and guards refuse", async () => {

@@ -6,6 +6,14 @@ test("/effort sets the level by slider or by name, through /clear, and saves no 
   const terminal = await t.terminal();
   terminal.submit("/effort fast");
   await terminal.waitFor('There is no effort "fast"');
+  terminal.type("/effort ultra");
+  await terminal.waitFor("→ ultracode");
+  terminal.type("code");
+  await terminal.waitForGone("→ ultracode");
+  await terminal.press("enter");
+  await terminal.waitFor("Effort for this run: ultracode");
+  terminal.submit("/effort medium");
+  await terminal.waitFor("Effort for this run: medium");
   terminal.submit("/effort");
   await terminal.waitFor("medium For everyday work.");
   await terminal.press("left");

@@ -472,7 +472,7 @@ describe("with a user", () => {
     await terminal.waitFor(/carol.*touch made/s);
     await terminal.press("enter");
     await until(() => t.exists("made"));
-    await terminal.waitFor(/└.*general-purpose: Some work/);
+    await terminal.waitFor(/└ . agent Some work/);
     await terminal.submit("/agents");
     await terminal.waitFor("view");
     await terminal.press("enter");

@@ -189,6 +189,10 @@ test.each([
   await terminal.press("enter");
   const request = await slow.reached;
   await terminal.waitFor(/workflow demo/);
+  terminal.submit("/clear");
+  expect(await terminal.waitFor("Keep it running")).not.toContain("• agent");
+  await terminal.press("enter");
+  await terminal.waitFor(/● agent slow/);
   terminal.submit("/workflows");
   await terminal.waitFor(/Find 1 of 2 agents done\n +✓ quick.*\n +● slow.*\nCheck/);
   expect(terminal.screen()).toContain("esc close");
@@ -198,7 +202,10 @@ test.each([
   await terminal.press("s");
   await terminal.waitFor("Saved as .claude/workflows/demo.js");
   expect(t.read(".claude/workflows/demo.js")).toBe(source(body));
-  await terminal.press("l", "x");
+  expect(terminal.screen()).toContain("esc back");
+  await terminal.press("escape");
+  await terminal.waitFor("esc close");
+  await terminal.press("x");
   await terminal.waitFor("demo · stopped");
   await terminal.waitFor("■ slow");
   await until(() => request.aborted);
