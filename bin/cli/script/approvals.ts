@@ -71,7 +71,9 @@ function suggestion(rules: readonly string[]): JsonObject {
 
 function readReply({ subtype, error, response }: JsonObject, tool: string, asked: JsonObject): CallerReply {
   if (subtype !== "success" || !isObject(response))
-    return deny(`The request for approval failed: ${error ?? "no reply"}`);
+    return deny(
+      `The request for approval failed: ${typeof error === "string" ? error : (JSON.stringify(error) ?? "no reply")}`,
+    );
   const { behavior, message, interrupt, updatedInput = asked, updatedPermissions } = response;
   if (behavior === "deny") {
     return {

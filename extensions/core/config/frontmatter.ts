@@ -31,6 +31,7 @@ const DIALOGUE = /^(?:user|assistant|context|examples?|commentary|note|human|[A-
 const CONTEXT_KEY = /^context:\s*["']?\w+["']?\s*(?:#.*)?$/i;
 /** These end a description however they are spelled: taking one for prose would drop a limit. */
 const LIMIT_KEY = /^(?:name|model|maxturns|permissionmode|(?:allowed|disallowed)?tools)$/;
+const BLOCK_HEADER = /^([|>])[-+\d]*[ \t]*(?:#.*)?(?:\n|$)/;
 /** In double quotes: a character's code, an escaped sign, an escaped line end, or a plain one. */
 const ESCAPE_OR_GAP = /\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})|(["\\/ nt])|\n[ \t]*)|[ \t]*\n\s*/g;
 
@@ -104,7 +105,7 @@ function reader(block: string): Frontmatter {
 /** In prose, ` #` starts no comment: `fixes #12` is meant as written. */
 function scalar(value: string, isProse: boolean): string {
   if (!/^["'|>]|[\n#]/.test(value)) return value;
-  const [header, style] = /^([|>])[-+\d]*[ \t]*(?:#.*)?(?:\n|$)/.exec(value) ?? [];
+  const [header, style] = BLOCK_HEADER.exec(value) ?? [];
   if (header) {
     const block = value.slice(header.length);
     const margin = /^( *)\S/m.exec(block)?.[1] ?? "";
@@ -129,7 +130,7 @@ function unescaped(text: string): string {
 }
 
 function items(value: string): string[] {
-  if (/^[|>]/.test(value)) return items(scalar(value, true));
+  if (BLOCK_HEADER.test(value)) return items(scalar(value, true));
   const text = withoutComments(value).trim();
   const isBlock = /^-\s/.test(text);
   const flow = /^\[(.*)\]$/s.exec(text)?.[1];

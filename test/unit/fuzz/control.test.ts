@@ -54,7 +54,7 @@ test("any reply settles a request for approval, and only a well-formed allow app
   const reply = fc.record({
     subtype: jsonOr("success", "success", "error"),
     response: fc.oneof({ arbitrary: decision, weight: 4 }, jsonOr(null)),
-    error: jsonOr(undefined, "Failed"),
+    error: jsonOr(undefined, "Failed", { toString: "" }),
   });
   return holds(
     fc.property(fc.constantFrom("bash", "edit"), reply, async (name, reply: Json) => {

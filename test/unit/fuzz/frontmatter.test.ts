@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { parseMarkdown } from "#core/config/frontmatter";
 import { holds, textOf } from "./holds.ts";
 
@@ -18,8 +18,9 @@ test("what a YAML library writes, in any style, is read as that library reads it
   const description = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 30, size: "max" });
   return holds(
     fc.property(description, tools, style, (description, tools, options) => {
-      const { frontmatter, body } = parseMarkdown(`---\n${stringify({ description, tools }, options)}---\nBody`);
-      expect(squeezed(frontmatter.text("description"))).toBe(squeezed(description));
+      const yaml = stringify({ description, tools }, options);
+      const { frontmatter, body } = parseMarkdown(`---\n${yaml}---\nBody`);
+      expect(squeezed(frontmatter.text("description"))).toBe(squeezed(parse(yaml).description));
       expect([frontmatter.words("tools"), body]).toEqual([tools, "Body"]);
     }),
   );

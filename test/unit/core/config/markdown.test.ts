@@ -45,6 +45,7 @@ test.each([
   ["\n- Read\n- Grep", ["Read", "Grep"]],
   [">\n  Read,\n  Grep", ["Read", "Grep"]],
   ["Agent(a, b), Bash(echo it's), Read", ["Agent(a, b)", "Bash(echo it's)", "Read"]],
+  [">Read", [">Read"]],
   ["*", ["*"]],
   ["[]", []],
   ["", undefined],
