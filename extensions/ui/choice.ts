@@ -13,7 +13,7 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Dialog, DialogHost } from "#core/dialogs";
 import { type Hint, keyHints, keyLabel } from "./key-hints.ts";
-import { fit, titleRule, wrap } from "./layout.ts";
+import { fit, titleRule, wrap, wrapIndented } from "./layout.ts";
 import { Pager } from "./pager.ts";
 
 export interface Choice<V> {
@@ -109,7 +109,7 @@ class ChoiceView<V> implements Component, Focusable {
     );
     this.pager = new Pager(host.theme, {
       content: (width) => [
-        ...(spec.styledBody?.(host.theme, width) ?? wrap(spec.body(), width)),
+        ...(spec.styledBody?.(host.theme, width) ?? wrapIndented(spec.body(), width)),
         ...(this.cutLabels ? wrap(this.cutLabels, width) : []),
       ],
     });

@@ -21,6 +21,15 @@ export function wrap(text: string, width: number): string[] {
   return wrapTextWithAnsi(text.replaceAll("\t", "    "), Math.max(1, width));
 }
 
+/** `wrap` that keeps an indented line's overflow under its start, unless that would leave it little room. */
+export function wrapIndented(text: string, width: number): string[] {
+  return text.split("\n").flatMap((line) => {
+    const [indent = ""] = /^ */.exec(line) ?? [];
+    if (indent.length > width / 4) return wrap(line, width);
+    return wrap(line.slice(indent.length), width - indent.length).map((row) => indent + row);
+  });
+}
+
 /** `── Title ────`, the top edge of a dialog or panel. */
 export function titleRule(theme: Theme, title: string, width: number): string {
   const text = fit(title, Math.max(1, width - 4));

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plainText } from "#core/safe-text";
-import { wrap } from "./layout.ts";
+import { wrapIndented } from "./layout.ts";
 import { Pager } from "./pager.ts";
 import { showPanel } from "./panel.ts";
 
@@ -17,12 +17,7 @@ export function tell(ctx: ExtensionContext, text: string, level: "info" | "warni
 export async function showReport(ctx: ExtensionContext, title: string, text: string): Promise<void> {
   if (ctx.mode !== "tui") return tell(ctx, text);
   await showPanel(ctx.ui, ({ theme }) => {
-    const pager = new Pager(theme, {
-      content: (width) =>
-        plainText(text)
-          .split("\n")
-          .flatMap((line) => wrapIndented(line, width)),
-    });
+    const pager = new Pager(theme, { content: (width) => wrapIndented(plainText(text), width) });
     return {
       title: () => title,
       hints: () => [],
@@ -30,11 +25,4 @@ export async function showReport(ctx: ExtensionContext, title: string, text: str
       handleInput: (data) => pager.handleInput(data),
     };
   });
-}
-
-/** Keeps an indented line's overflow under its start, unless that would leave it little room. */
-function wrapIndented(line: string, width: number): string[] {
-  const [indent = ""] = /^ */.exec(line) ?? [];
-  if (indent.length > width / 4) return wrap(line, width);
-  return wrap(line.slice(indent.length), width - indent.length).map((row) => indent + row);
 }

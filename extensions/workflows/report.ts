@@ -3,6 +3,7 @@ import { type Progress, spending, tally } from "./progress.ts";
 import type { ScriptEnding } from "./sandbox.ts";
 
 const LISTED_FAILURES = 10;
+const CAUSE_LENGTH = 200;
 
 function resumeHint(id: string): string {
   return `Call workflow with resumeFromRunId "${id}" to repeat only what is missing or changed.`;
@@ -27,7 +28,13 @@ export function report(
     (status !== "completed" || failed.length > 0) && resumeHint(id),
     ending.ok && shown(ending.value),
   ];
-  return { status, detail: `${tally(calls)}, ${spending(progress)}`, output: notes.filter(Boolean).join("\n") };
+  // The user sees only the detail, so it leads with the cause.
+  const cause = how.cutShort
+    ? "the token budget ran out"
+    : !ending.ok && ending.error.split("\n")[0]?.slice(0, CAUSE_LENGTH).toWellFormed();
+  const figures = `${tally(calls)}, ${spending(progress)}`;
+  const detail = status === "failed" && cause ? `${cause} (${figures})` : figures;
+  return { status, detail, output: notes.filter(Boolean).join("\n") };
 }
 
 function shown(value: unknown): string {

@@ -81,7 +81,7 @@ test("scripts that spin, flood, hang or throw end with the cause, four at once",
   t.model.script(calls(...bodies.map((body) => workflow(body))), say("Done."));
   await t.print("Go");
   expect(t.model.last.results).toMatchObject([
-    failed("computed for over 1s"),
+    { isError: true, text: expect.stringMatching(/^.*failed after .*computed for over 1s/) },
     failed("computed for over 1s"),
     failed("never"),
     failed("(line 3)"),
