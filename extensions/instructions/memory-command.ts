@@ -45,7 +45,7 @@ export async function showMemory({ pi, host, session }: Core, ctx: ExtensionCont
   try {
     mkdirSync(dirname(file), { recursive: true });
     await editInTerminal(editor, file, host.env);
-    tell(ctx, `Changes to ${file} reach the model with your next prompt.`);
+    tell(ctx, `Changes to ${displayPath(file, session.cwd(), host.paths.home)} reach the model with your next prompt.`);
   } catch (error) {
     tell(ctx, `${file} could not be edited: ${errorMessage(error)}. Set EDITOR to your editor.`, "error");
   } finally {

@@ -1,5 +1,5 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { getKeybindings, matchesKey } from "@earendil-works/pi-tui";
+import { getKeybindings, Input, matchesKey } from "@earendil-works/pi-tui";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { displayPath } from "#core/paths";
@@ -29,10 +29,12 @@ export async function showSkills(
   const skills = catalog.all().toSorted((a, b) => a.name.localeCompare(b.name));
   let saving = Promise.resolve();
   await showPanel(ui, ({ theme, tui }) => {
+    let shown = skills;
+    let search: Input | undefined;
     const list = new List<Skill>(theme, {
-      items: () => skills,
+      items: () => shown,
       label: (skill) => `${label(skill).padEnd(9)}  ${skill.name}  ${theme.fg("dim", skill.origin)}`,
-      empty: "There are no skills.",
+      empty: skills.length > 0 ? "No match." : "There are no skills.",
     });
     let note: string | undefined;
 
@@ -49,27 +51,53 @@ export async function showSkills(
       const about = `${isUserOnly(skill) ? "Its file keeps it from the model. " : ""}${descriptionOf(skill)}`;
       const file = skill.file ? displayPath(skill.file, family.project().cwd, family.host.paths.home) : "Built in";
       const rows = wrap(plainLine(note ?? about), width);
-      const shown = Array.from({ length: DETAIL_ROWS }, (_, row) =>
+      const text = Array.from({ length: DETAIL_ROWS }, (_, row) =>
         theme.fg(note ? "warning" : "muted", rows[row] ?? ""),
       );
-      return [...shown, theme.fg("dim", plainLine(file))];
+      return [...text, theme.fg("dim", plainLine(file))];
     }
 
+    function filter(words: string): void {
+      const wanted = words.toLowerCase();
+      shown = wanted
+        ? skills.filter((skill) => `${skill.name} ${descriptionOf(skill)}`.toLowerCase().includes(wanted))
+        : skills;
+      list.moveTo(0);
+    }
+
+    const isNested = (): boolean => search !== undefined || shown !== skills;
+
     return {
-      title: () => `Skills (${skills.length})`,
-      hints: () => [
-        [keyLabel("tui.select.confirm"), "change"],
-        ["g", "keep for every project"],
-      ],
+      title: () => `Skills (${shown === skills ? "" : `${shown.length} of `}${skills.length})`,
+      hints: () =>
+        search
+          ? [[keyLabel("tui.select.confirm"), "search"]]
+          : [
+              [keyLabel("tui.select.confirm"), "change"],
+              ["/", "search"],
+              ["g", "keep for every project"],
+            ],
+      isNested,
       render(width, height) {
         const skill = list.selected();
-        const below = skill ? details(skill, width) : [];
+        const below = search?.render(width) ?? (skill ? details(skill, width) : []);
         return [...list.render(width, height - below.length), ...below];
       },
       handleInput(data) {
         const skill = list.selected();
         note = undefined;
-        if (skill && getKeybindings().matches(data, "tui.select.confirm")) change(skill, 1, "local");
+        const isEnter = getKeybindings().matches(data, "tui.select.confirm");
+        if (isNested() && getKeybindings().matches(data, "tui.select.cancel")) {
+          search = undefined;
+          filter("");
+        } else if (search && isEnter) search = undefined;
+        else if (search) {
+          search.handleInput(data);
+          filter(search.getValue());
+        } else if (matchesKey(data, "/")) {
+          search = new Input({ prompt: "Search: " });
+          search.focused = true;
+        } else if (skill && isEnter) change(skill, 1, "local");
         else if (skill && matchesKey(data, "g")) change(skill, 0, "user");
         else return list.handleInput(data);
         return true;

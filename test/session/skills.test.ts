@@ -185,6 +185,12 @@ test("in the terminal skills complete, stop on Esc, and /skills changes what the
   await terminal.waitFor("First of all");
   await terminal.press("enter");
   await terminal.waitFor("aaa is name only in this project.");
+  terminal.type("/exploitable");
+  await terminal.waitFor(/Skills \(1 of .*\n❯ on +security-review/);
+  await terminal.press("enter");
+  expect(await terminal.waitFor("enter change")).toContain("esc back");
+  await terminal.press("escape");
+  await terminal.waitFor("esc close");
   await terminal.press("escape");
   await terminal.waitForGone("Skills (");
   await terminal.type("/aa");
