@@ -6,6 +6,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { modelAlias } from "#core/models";
 import { displayPath } from "#core/paths";
+import { complete } from "#ui/complete";
 import { showReport, tell } from "#ui/report";
 import type { Definition } from "./definition.ts";
 import { shorten } from "./listing.ts";
@@ -19,17 +20,10 @@ import type { AgentTree } from "./tree.ts";
 
 const DESCRIPTION_LENGTH = 240;
 
-function completions(choices: readonly string[], prefix: string): { value: string; label: string }[] {
-  return choices
-    .filter((value) => value.includes(prefix) && value !== prefix)
-    .map((value) => ({ value, label: value }));
-}
-
 export function installCommands({ pi }: Core, tree: AgentTree, showJobs: () => Promise<void>): void {
   pi.registerCommand("agents", {
     description: "Show the agents at work, their types (list), or one's transcript (its id or name)",
-    getArgumentCompletions: (prefix) =>
-      completions(["list", ...tree.records().map(({ id, name }) => name ?? id)], prefix),
+    getArgumentCompletions: (prefix) => complete(["list", ...tree.records().map(({ id, name }) => name ?? id)], prefix),
     async handler(args, ctx) {
       const wanted = args.trim();
       if (wanted && wanted !== "list") return showTranscript(tree, wanted, ctx);
@@ -43,7 +37,7 @@ export function installCommands({ pi }: Core, tree: AgentTree, showJobs: () => P
     description: "Choose the default model of subagents: a model, inherit, status or clear",
     getArgumentCompletions(prefix) {
       const models = tree.family.mainContext()?.modelRegistry.getAvailable().map(fullName) ?? [];
-      return completions(["status", "inherit", "clear", "haiku", "sonnet", "opus", ...models], prefix);
+      return complete(["status", "inherit", "clear", "haiku", "sonnet", "opus", ...models], prefix);
     },
     handler: (args, ctx) => chooseDefault(tree, args.trim() || "status", ctx),
   });

@@ -452,6 +452,7 @@ describe("with a user", () => {
       return rpc.notifications().at(-1);
     };
     expect(await answer("/subagent")).toMatch(/"retired-1" from CLAUDE_CODE_SUBAGENT_MODEL is stale/);
+    expect(await answer("/subagent clear")).toContain("is stale");
     expect(await answer("/subagent nope")).toContain("No connected provider");
     expect(await answer(`/subagent ${MODELS.gemini}`)).toContain(`Subagents use ${MODELS.gemini}`);
     expect(JSON.parse(t.read("~/.onecode/settings.json")).subagents).toEqual({ model: MODELS.gemini });

@@ -1,6 +1,14 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import {
+  applyEdits,
+  findNodeAtLocation,
+  modify,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import { errorMessage } from "#core/errors";
 import { isObject, type JsonObject } from "#core/json";
 import { saveFile } from "#core/whole-file";
@@ -83,6 +91,9 @@ export async function updateJsonFile(file: string, edit: (current: JsonObject) =
     if (edits.length === 0) return;
     let text = current.status === "ok" && current.text.trim() ? current.text : "{}\n";
     for (const { path, value } of edits) {
+      // The library throws when asked to delete from an object that is not there.
+      const tree = parseTree(text);
+      if (value === undefined && !(tree && findNodeAtLocation(tree, path))) continue;
       text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
     }
     try {
