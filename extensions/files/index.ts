@@ -15,7 +15,7 @@ import type { FilesOptions, Workspace } from "./workspace.ts";
 import { writeTool } from "./write.ts";
 
 /** Calls that only read change nothing, so after them the older files wait for another kind of call, or a prompt. */
-const CHECKED_AFTER_READS = 100;
+const CHECKED_AFTER_READS = 20;
 
 export interface Files {
   readonly guard: Guard;

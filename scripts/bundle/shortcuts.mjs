@@ -103,6 +103,18 @@ const SKIPPED = [
     find: "runtime.refreshTools();",
     put: "if (!tool.moreFollow) runtime.refreshTools();",
   },
+  // Twice a turn pi flattens the whole conversation, for which `flatMap` is many times slower than a loop.
+  {
+    file: pi("core/session-manager.js"),
+    find: "projectedEntries.flatMap((entry) => entry.messages)",
+    put: "projectedEntries.reduce((all, entry) => (all.push(...entry.messages), all), [])",
+  },
+  // Every request encodes the whole conversation, for which a TextEncoder takes three times as long.
+  {
+    file: dependency("undici", "lib/web/fetch/body.js"),
+    find: "textEncoder.encode(result)",
+    put: "((bytes) => bytes.subarray(0, bytes.write(result)))(Buffer.allocUnsafeSlow(Buffer.byteLength(result)))",
+  },
   // Each `Type.Optional` copies the whole schema below it, to set one key at the top.
   {
     file: dependency("typebox", "build/system/memory/update.mjs"),

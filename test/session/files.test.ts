@@ -167,11 +167,11 @@ test("a file that changes or appears while the user is asked is not overwritten"
 });
 
 test("a change to a file read long ago is reported after the next command, and guarded meanwhile", async () => {
-  const names = Array.from({ length: 101 }, (_, n) => `file-${n}`);
+  const names = Array.from({ length: 21 }, (_, n) => `file-${n}`);
   const t = await setup({ args: UNGATED, files: Object.fromEntries(names.map((name) => [name, "a\n"])) });
   const changeTwo = () => {
     t.write({ "file-0": "b\n", "file-1": "b\n" });
-    return read("file-100");
+    return read("file-20");
   };
   const reads = calls(...names.map((name) => read(name)));
   t.model.script(reads, changeTwo, call("bash", { command: "true" }), edit("file-0", "b", "c"), say("Done."));

@@ -171,12 +171,11 @@ function allowingRule(command: Command, situated: Situated, scope: LineScope): C
   if (texts.includes("")) return undefined;
   const exactOnly = needsExactRule(situated);
   const sweeping = sweepingWords(command);
-  const initials = texts.map((text) => text[0]).join("");
+  const initials = ["", ...texts.map((text) => text[0])];
   for (const rule of scope.allowing) {
     const { pattern } = rule.target;
-    if (!initials.includes(pattern.initial)) continue;
-    const reaches = pattern.exact || (!exactOnly && sweeping.every((word) => pattern.words.includes(word)));
-    if (reaches && texts.some((text) => matchesText(pattern, text))) return rule;
+    if (!initials.includes(pattern.initial) || !texts.some((text) => matchesText(pattern, text))) continue;
+    if (pattern.exact || (!exactOnly && sweeping.every((word) => pattern.words.includes(word)))) return rule;
   }
   return undefined;
 }
