@@ -1,4 +1,4 @@
-const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+import { counted } from "#ui/format";
 
 /** Everything that the questionnaire says to the user. What the model reads is in `result.ts`. */
 export const STRINGS = {
@@ -49,8 +49,8 @@ export const STRINGS = {
   needsAnswer: (header: string): string => `"${header}" needs an answer.`,
   template: (label: string): string => `Template: ${label}`,
   collapsed: (answered: number, total: number): string => `${answered}/${total} answered`,
-  moreLines: (count: number): string => `… ${plural(count, "more line")}`,
-  linesAbove: (count: number): string => `… ${plural(count, "line")} above`,
+  moreLines: (count: number): string => `… ${counted(count, "more line")}`,
+  linesAbove: (count: number): string => `… ${counted(count, "line")} above`,
   moreRows: (above: number, below: number): string =>
     `${[above > 0 && `↑${above}`, below > 0 && `↓${below}`].filter(Boolean).join(" ")} more`,
   include: (label: string): string => `Include "${label}"?`,

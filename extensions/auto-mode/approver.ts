@@ -1,8 +1,9 @@
 import type { Automatic } from "#core/approval";
 import type { Core } from "#core/core";
+import { isDebugged } from "#core/host";
 import { classifyModel } from "#core/model-roles";
 import { refuse, type ToolCall } from "#core/pipeline";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import { sideModelFor } from "#core/side-model";
 import { BLOCKS_BEFORE_PAUSE, type Blocks } from "./blocks.ts";
 import type { Verdict } from "./classifier.ts";
@@ -18,7 +19,7 @@ const AFTER_FAILURE = "That says nothing about the call. Reading and ordinary ed
 export function createApprover(core: Core, blocks: Blocks, needs: JudgeNeeds): Automatic {
   const { family, host, profile } = core;
   const judge = createJudge(core, needs);
-  const debugs = host.env.CC_AUTO_MODE_DEBUG === "1" || host.env.ONECODE_DEBUG?.split(",").includes("auto-mode");
+  const debugs = host.env.CC_AUTO_MODE_DEBUG === "1" || isDebugged(host.env, "auto-mode");
   let modelChecked = profile.kind === "child";
 
   function warnOfSmallModel({ ctx }: ToolCall): void {
@@ -67,5 +68,5 @@ function reasonOf({ outcome, reason }: Verdict): string {
 
 function labelOf({ name, tool, input }: ToolCall): string {
   const subject = plainLine(tool?.subject?.(input) ?? JSON.stringify(input));
-  return `${name}(${subject.length > MAX_LABEL ? `${subject.slice(0, MAX_LABEL).toWellFormed()}…` : subject})`;
+  return `${name}(${ellipsized(subject, MAX_LABEL)})`;
 }

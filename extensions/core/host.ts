@@ -137,3 +137,8 @@ export function createHost(facts: Omit<Host, "paths" | "processes">): Host {
 export function isOneShot(host: Host): boolean {
   return host.options.mode === "print" || host.options.mode === "json";
 }
+
+/** Whether `ONECODE_DEBUG`, a list with commas or blanks, names a topic. */
+export function isDebugged(env: NodeJS.ProcessEnv, topic: string): boolean {
+  return env.ONECODE_DEBUG?.split(/[\s,]+/).includes(topic) ?? false;
+}

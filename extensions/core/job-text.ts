@@ -1,5 +1,5 @@
 import type { Job } from "./job.ts";
-import { plainLine } from "./safe-text.ts";
+import { ellipsized, plainLine } from "./safe-text.ts";
 
 const LABEL_LENGTH = 80;
 const NOTICE_TAIL_BYTES = 2048;
@@ -18,7 +18,7 @@ export function formatDuration(ms: number): string {
 /** Such as `shell-3fa9c1 (npm test)`. */
 export function jobName({ id, label }: Job): string {
   const line = plainLine(label);
-  return `${id} (${line.length > LABEL_LENGTH ? `${line.slice(0, LABEL_LENGTH - 1).toWellFormed()}…` : line})`;
+  return `${id} (${ellipsized(line, LABEL_LENGTH)})`;
 }
 
 /** Such as `running for 5s` or `failed after 2m: exit code 1`. */

@@ -1,14 +1,46 @@
-import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const MAX_LINK_HOPS = 40;
 
-export function isFolder(path: string): boolean {
+function look(stat: typeof statSync, path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+    return stat(path, { throwIfNoEntry: false });
   } catch {
-    return false; // Below a file, or closed to us.
+    return undefined; // Below a file, closed to us, or no path at all.
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return look(statSync, path)?.isDirectory() ?? false;
+}
+
+export function isFile(path: string): boolean {
+  return look(statSync, path)?.isFile() ?? false;
+}
+
+/** A link that leads nowhere counts. */
+export function isPresent(path: string): boolean {
+  return look(lstatSync, path) !== undefined;
+}
+
+export function isExecutable(path: string): boolean {
+  if (!isFile(path)) return false;
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false; // Not ours to run.
   }
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { readJsonFile } from "#core/config/json-file";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { type Catalog, keySource, loadCatalog } from "#core/models";
+import { counted } from "#ui/format";
 
 /** Which providers have credentials, and from where. No key is tried, shown or refreshed. */
 export async function checkProviders({ host }: CheckContext): Promise<CheckResult> {
@@ -11,7 +12,7 @@ export async function checkProviders({ host }: CheckContext): Promise<CheckResul
   const rows = [...available].map(([provider, models]): [string, string] => {
     return [
       provider,
-      `${models.length} ${models.length === 1 ? "model" : "models"}, key from ${keySource(runtime.getProviderAuthStatus(provider))}`,
+      `${counted(models.length, "model")}, key from ${keySource(runtime.getProviderAuthStatus(provider))}`,
     ];
   });
   return {

@@ -2,11 +2,12 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { claudeToolNames } from "#core/claude-names";
 import type { Core } from "#core/core";
 import type { PermissionMode } from "#core/host";
+import { isDebugged } from "#core/host";
 import { automatedNotice } from "#core/job-text";
 import type { JsonObject } from "#core/json";
 import type { ToolCall } from "#core/pipeline";
 import type { Env } from "#core/process";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import { spillIfLong } from "#core/spill";
 import type { Attachments } from "./attached.ts";
 import { describeAction, type Hook, type HookEvent, isToolEvent } from "./config.ts";
@@ -79,7 +80,7 @@ interface Selection extends Pick<Attachments, "succeeded"> {
 }
 
 function createTrace({ host: { env }, family, profile }: Core): Trace {
-  if (env.CC_HOOKS_DEBUG !== "1" && !env.ONECODE_DEBUG?.split(/[\s,]+/).includes("hooks")) return undefined;
+  if (env.CC_HOOKS_DEBUG !== "1" && !isDebugged(env, "hooks")) return undefined;
   return (line) => family.warn(`[hooks${profile.kind === "child" ? ` ${profile.id}` : ""}] ${line}`);
 }
 
@@ -104,7 +105,7 @@ async function fire(
   const { runHook } = await import("./run.ts");
 
   async function run(hook: Hook, signals: (AbortSignal | undefined)[]): Promise<Reply> {
-    const name = shorten(plainLine(describeAction(hook.action)), MAX_NAME_LENGTH);
+    const name = ellipsized(plainLine(describeAction(hook.action)), MAX_NAME_LENGTH);
     const startedAt = performance.now();
     const ran = await runHook(core, hook, {
       ctx,
@@ -114,10 +115,10 @@ async function fire(
       signal: AbortSignal.any([registry.signal, ...signals.filter((signal) => signal !== undefined)]),
     });
     const took = `${Math.round(performance.now() - startedAt)} ms`;
-    trace?.(`${event} \`${name}\` (${hook.file}), ${took}: ${shorten(JSON.stringify(ran), MAX_WARNING_LENGTH)}`);
+    trace?.(`${event} \`${name}\` (${hook.file}), ${took}: ${ellipsized(JSON.stringify(ran), MAX_WARNING_LENGTH)}`);
     const reply = readReply(event, `\`${name}\``, ran);
     if (ran.kind === "exited" && ran.code === 0 && !reply.block) succeeded(hook);
-    if (reply.failure) family.warn(`The ${event} hook ${shorten(reply.failure, MAX_WARNING_LENGTH)} (${hook.file})`);
+    if (reply.failure) family.warn(`The ${event} hook ${ellipsized(reply.failure, MAX_WARNING_LENGTH)} (${hook.file})`);
     const [block, context, message] = await Promise.all([reply.block, reply.context, reply.message].map(fitted));
     if (message) family.warn(`${event} hook: ${message}`);
     return { ...reply, block, context };
@@ -192,8 +193,4 @@ export function fromHook(event: HookEvent, text: string): string {
 /** What the replies say under one heading, or undefined if none does. */
 export function gather(replies: readonly Reply[], ...parts: ("block" | "context" | "stop")[]): string | undefined {
   return parts.flatMap((part) => replies.flatMap((reply) => reply[part] ?? [])).join("\n") || undefined;
-}
-
-function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }

@@ -1,9 +1,8 @@
-import { lstatSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { loadMarkdown } from "#core/config/markdown";
 import { readConfigText } from "#core/config/text-file";
 import { errorMessage } from "#core/errors";
-import { expandHome, followLinks, isInside } from "#core/paths";
+import { expandHome, followLinks, isFile, isInside, isPresent } from "#core/paths";
 import { importsOf, withoutComments } from "./markdown.ts";
 import type { Kind, Place } from "./places.ts";
 
@@ -135,21 +134,4 @@ export function createLoader(rules: LoadRules): (places: readonly Place[]) => Lo
     const given = new Set(loaded.files.map(({ file }) => file));
     return { files: loaded.files, skipped: loaded.skipped.filter(({ file }) => !given.has(file)) };
   };
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false; // Most words after an `@` are no path at all.
-  }
-}
-
-/** A link that leads nowhere counts, so that the user hears of it. */
-function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false; // Below a file, or in a folder that the user may not enter.
-  }
 }

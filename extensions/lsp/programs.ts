@@ -1,6 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { followLinks, isInside } from "#core/paths";
+import { followLinks, isExecutable, isInside } from "#core/paths";
 import type { Env } from "#core/process";
 
 /** Where a server would run. */
@@ -49,14 +49,4 @@ function pathFolders(env: Env): string[] {
 
 function liesIn(path: string, boundary: string): boolean {
   return isInside(path, boundary) || isInside(followLinks(path), followLinks(boundary));
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false; // Not ours to run.
-  }
 }

@@ -1,10 +1,9 @@
-import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { settingsEnv } from "#core/config/env";
 import { createTrust } from "#core/config/trust";
 import type { Check, CheckContext, Finding } from "#core/finding";
 import type { SupplyServers } from "#core/mcp-supply";
-import { expandHome } from "#core/paths";
+import { expandHome, isExecutable } from "#core/paths";
 import type { Env } from "#core/process";
 import { loadServers, type ServerConfig } from "./config/load.ts";
 import { sourceOf, targetOf } from "./status.ts";
@@ -45,13 +44,4 @@ function problemsOf({ name, endpoint, source, unset }: ServerConfig, env: Env, c
     message: `MCP server "${name}" in ${source.file} ${what}.`,
     fix,
   }));
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

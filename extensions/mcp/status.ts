@@ -1,11 +1,12 @@
 /** How a server is described to the user. Arguments, headers, variables and a URL's path can be secrets, and are left out. */
+
 import { basename } from "node:path";
 import type { Host } from "#core/host";
 import { displayPath } from "#core/paths";
 import { plainLine, plainText } from "#core/safe-text";
+import { counted } from "#ui/format";
 import type { ServerConfig } from "./config/load.ts";
 import type { Server, ServerState } from "./server.ts";
-import { counted } from "./text.ts";
 
 export const NO_SERVERS = 'No MCP server is configured. Add one with "onecode mcp add".';
 

@@ -1,11 +1,7 @@
-import { plainText } from "#core/safe-text";
+import { ellipsized, plainText } from "#core/safe-text";
 
 /** A server's own words, made plain and cut to a budget. Anything but a string says nothing. */
 export function clip(text: unknown, length: number): string {
   const plain = typeof text === "string" ? plainText(text).trim() : "";
-  return plain.length > length ? `${plain.slice(0, length).toWellFormed()}…` : plain;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  return ellipsized(plain, length);
 }

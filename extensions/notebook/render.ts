@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { isObject, type JsonObject } from "#core/json";
+import { counted } from "#ui/format";
 import { joinLines, parseNotebook } from "./notebook.ts";
 
 /** For all the outputs of one cell together. */
@@ -11,7 +12,7 @@ export function renderNotebook(text: string): string | undefined {
   if (!notebook) return undefined;
   const { cells, metadata } = notebook;
   const kernel = isObject(metadata.kernelspec) ? `, kernel ${metadata.kernelspec.name}` : "";
-  const heading = `[Notebook, ${cells.length} ${cells.length === 1 ? "cell" : "cells"}${kernel}. Change it with notebook_edit.]`;
+  const heading = `[Notebook, ${counted(cells.length, "cell")}${kernel}. Change it with notebook_edit.]`;
   return [heading, ...cells.map(renderCell)].join("\n");
 }
 

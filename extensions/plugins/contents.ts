@@ -4,6 +4,7 @@ import { inlineCommands } from "#core/config/inline-shell";
 import { loadMarkdown, type MarkdownResource } from "#core/config/markdown";
 import { isObject } from "#core/json";
 import type { Plugin, PluginConfig } from "#core/plugin";
+import { counted } from "#ui/format";
 
 export interface Contents {
   /** Such as `2 skills, 1 hook`. */
@@ -40,7 +41,7 @@ export function contentsOf(plugin: Plugin): Contents {
   };
   const counts = Object.entries(parts)
     .filter(([, { length }]) => length > 0)
-    .map(([noun, { length }]) => `${length} ${noun}${length === 1 ? "" : "s"}`);
+    .map(([noun, { length }]) => counted(length, noun));
   const onPath = programs.length > 0 ? [`On PATH: ${programs.join(", ")}`] : [];
   return {
     summary: counts.join(", ") || "nothing that onecode loads",

@@ -1,4 +1,5 @@
 import { plainLine } from "#core/safe-text";
+import { counted } from "#ui/format";
 import { contentsOf } from "./contents.ts";
 import type { Installed, Inventory } from "./inventory.ts";
 import type { Marketplace } from "./marketplace.ts";
@@ -14,7 +15,7 @@ export function describeInstalled({ status, owner, read }: Installed): string {
 export function describeMarketplace(marketplace: Marketplace, { offers }: Survey): string {
   const { length } = offers.filter((offer) => offer.marketplace === marketplace);
   const owner = marketplace.owner === "onecode" ? "" : `, from ${marketplace.owner}`;
-  return plainLine(`${marketplace.source} (${length} plugin${length === 1 ? "" : "s"}${owner})`);
+  return plainLine(`${marketplace.source} (${counted(length, "plugin")}${owner})`);
 }
 
 export function listInstalled({ installed, findings }: Inventory): string {

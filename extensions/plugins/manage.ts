@@ -5,6 +5,7 @@ import { claimProjectFolder } from "#core/config/project-folder";
 import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import { revealedText } from "#core/safe-text";
+import { counted } from "#ui/format";
 import { checkLinks } from "./containment.ts";
 import { contentsOf } from "./contents.ts";
 import { copyFolder, download, type GitSource, gitSourceOf, parseSource } from "./download.ts";
@@ -32,14 +33,14 @@ export async function addMarketplace({ host }: Scope, written: string, signal?: 
     if (known && placeOf(known) !== placeOf(source))
       throw new Error(`another marketplace is named ${name}. Remove that one first`);
   }).catch(failure("The marketplace was not added"));
-  return `Added the marketplace ${name}, with ${count(entries.length)}.`;
+  return `Added the marketplace ${name}, with ${counted(entries.length, "plugin")}.`;
 }
 
 export async function updateMarketplace({ host }: Scope, name: string, signal?: AbortSignal): Promise<string> {
   const { entries } = await saveMarketplace(host, ownMarketplace(host, name), signal, (catalog) => {
     if (catalog.name !== name) throw new Error(`it now calls itself ${catalog.name}. Remove it and add it again`);
   }).catch(failure(`The marketplace ${name} was not updated`));
-  return `Updated the marketplace ${name}, with ${count(entries.length)}. Install a plugin again to update it.`;
+  return `Updated the marketplace ${name}, with ${counted(entries.length, "plugin")}. Install a plugin again to update it.`;
 }
 
 export async function removeMarketplace({ host }: Scope, name: string): Promise<string> {
@@ -51,7 +52,6 @@ export async function removeMarketplace({ host }: Scope, name: string): Promise<
 
 type Source = { path: string } | { git: GitSource };
 const placeOf = (source: Source): string => ("path" in source ? source.path : source.git.url);
-const count = (plugins: number): string => `${plugins} plugin${plugins === 1 ? "" : "s"}`;
 
 async function saveMarketplace(
   host: Host,

@@ -2,6 +2,7 @@ import type { ExtensionUIContext, Theme } from "@earendil-works/pi-coding-agent"
 import { getKeybindings, Input, matchesKey } from "@earendil-works/pi-tui";
 import type { DialogHost } from "#core/dialogs";
 import { plainLine } from "#core/safe-text";
+import { counted } from "#ui/format";
 import type { Hint } from "#ui/key-hints";
 import { wrap } from "#ui/layout";
 import { List } from "#ui/list";
@@ -121,7 +122,7 @@ class PluginsPanel implements Panel {
 
   title(): string {
     const { length } = this.rows.Errors;
-    const errors = length > 0 ? ` (${length} error${length === 1 ? "" : "s"})` : "";
+    const errors = length > 0 ? ` (${counted(length, "error")})` : "";
     return `Plugins${errors}${this.place.filter && `: ${plainLine(this.place.filter)}`}`;
   }
 

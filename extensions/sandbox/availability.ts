@@ -1,6 +1,6 @@
-import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Host } from "#core/host";
+import { isExecutable } from "#core/paths";
 
 const PROBE = "--ro-bind / / --dev /dev --unshare-user --unshare-pid --unshare-net --proc /proc /bin/sh -c :";
 const PROBE_TIMEOUT_MS = 20_000;
@@ -46,12 +46,5 @@ function find(name: string, path: string): string | undefined {
     .split(delimiter)
     .filter(isAbsolute)
     .map((folder) => join(folder, name));
-  return candidates.find((file) => {
-    try {
-      accessSync(file, constants.X_OK);
-      return true;
-    } catch {
-      return false; // Not there, or not a program.
-    }
-  });
+  return candidates.find(isExecutable);
 }

@@ -70,6 +70,6 @@ function unchangedForGit(root: string, tracked: readonly string[]): string[] {
 
 /** Not through GIT_CONFIG_COUNT, which the library sets too. */
 function gitSetting(key: string, value: string): string {
-  const setting = `'${`${key}=${value}`.replaceAll("'", "'\\''")}'`;
+  const setting = shellQuote(`${key}=${value}`);
   return `export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }"${shellQuote(setting)}`;
 }

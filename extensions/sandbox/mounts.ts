@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Bounds } from "#core/approval";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
-import { findProjectRoot, followLinks, isInside } from "#core/paths";
+import { findProjectRoot, followLinks, isInside, isPresent } from "#core/paths";
 import { isClaim } from "./placeholders.ts";
 import { gitFolderOf, steeringFiles } from "./repository.ts";
 import { scan, withDenyLists } from "./scan.ts";
@@ -118,13 +118,5 @@ function isVacant(path: string): boolean {
     return stats.isDirectory() ? readdirSync(path).every(isClaim) : stats.size === 0;
   } catch {
     return !isPresent(path); // Missing, or closed to us.
-  }
-}
-
-function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false; // Below a file, or closed to us.
   }
 }

@@ -1,4 +1,4 @@
-import { plainText } from "#core/safe-text";
+import { ellipsized, plainText } from "#core/safe-text";
 
 const MAX_LINE_LENGTH = 500;
 const MAX_BATCH_LINES = 40;
@@ -38,7 +38,7 @@ export function createEvents(): Events {
       if (raw) leftOut++;
       return;
     }
-    const line = plainText(raw.length > MAX_LINE_LENGTH ? `${raw.slice(0, MAX_LINE_LENGTH)}…` : raw).trimEnd();
+    const line = plainText(ellipsized(raw, MAX_LINE_LENGTH)).trimEnd();
     if (line) lines.push(line.toWellFormed());
     length += line.length;
   }

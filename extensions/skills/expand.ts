@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ImageContent } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { expandHome } from "#core/paths";
+import { expandHome, isFile } from "#core/paths";
 import type { Perform } from "#core/pipeline";
 import { textOf } from "#core/tool";
 import { folderOf, type Skill } from "./skill.ts";
@@ -69,12 +68,4 @@ function locate({ session, host }: Core, skill: Skill, mention: string): string 
   return [session.cwd(), folderOf(skill)]
     .flatMap((base) => (base ? spellings.map((path) => resolve(base, path)) : []))
     .find(isFile);
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false; // Not a path at all.
-  }
 }

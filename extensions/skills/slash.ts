@@ -6,7 +6,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import { plainText } from "#core/safe-text";
+import { ellipsized, plainText } from "#core/safe-text";
 import { withProgress } from "#ui/progress";
 import { tell } from "#ui/report";
 import type { Catalog } from "./catalog.ts";
@@ -43,7 +43,7 @@ export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): void
     event: InputEvent,
     ctx: ExtensionContext,
   ): InputEventResult {
-    const echo = typed.length > MAX_ECHO ? `${typed.slice(0, MAX_ECHO).toWellFormed()}…` : typed;
+    const echo = ellipsized(typed, MAX_ECHO);
     if (invoked.kind === "instructions") {
       // pi's own form for a skill, which its transcript folds.
       const block = `<skill name="${skill.name}" location="${skill.file ?? "built-in"}">\n${invoked.text}\n</skill>`;

@@ -1,4 +1,4 @@
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import type { Definition } from "./definition.ts";
 
 /** The longest that a description may be at each attempt to fit the budget. */
@@ -6,7 +6,7 @@ const DESCRIPTION_LENGTHS = [600, 300, 160, 80, 40, 0];
 
 export function shorten(text: string, length: number): string {
   const line = plainLine(text.slice(0, 4 * length + 100));
-  return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
+  return ellipsized(line, length);
 }
 
 /** A line for each type, in at most `budget` bytes. Descriptions give way first, and then the last names. */

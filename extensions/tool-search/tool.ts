@@ -1,4 +1,5 @@
 import { Type } from "typebox";
+import { ellipsized } from "#core/safe-text";
 import { type Tool, textResult } from "#core/tool";
 import { type Loadout, TOOL_SEARCH } from "./loadout.ts";
 import { findTools, named, type Searchable, selectedNames } from "./query.ts";
@@ -49,7 +50,7 @@ export function createSearchTool(loadout: Loadout): Tool<typeof parameters, { lo
 /** The full description arrives with the tool's declaration. */
 function summarize({ description }: Searchable): string {
   const [first = ""] = description.trim().split(/\n|(?<=\.) /, 1);
-  return first.length > SUMMARY_LENGTH ? `${first.slice(0, SUMMARY_LENGTH).toWellFormed()}…` : first;
+  return ellipsized(first, SUMMARY_LENGTH);
 }
 
 /** A listing's `prefix*` is answered with the names that it stands for, since loading them all could flood the context. */

@@ -1,5 +1,6 @@
 import { isObject } from "#core/json";
 import { plainLine, plainText } from "#core/safe-text";
+import { counted } from "#ui/format";
 
 const MAX_DEPTH = 12;
 const VALUE_LENGTH = 60;
@@ -24,7 +25,7 @@ export function argumentSummary(input: unknown): string {
 }
 
 function brief(value: unknown): string {
-  if (Array.isArray(value) && value.some(isNested)) return `${value.length} ${value.length === 1 ? "item" : "items"}`;
+  if (Array.isArray(value) && value.some(isNested)) return counted(value.length, "item");
   const text = isObject(value) ? `{${Object.keys(value).join(", ")}}` : [value].flat().join(" ");
   return text.length > VALUE_LENGTH ? `${plainLine(text.slice(0, VALUE_LENGTH)).toWellFormed()}…` : plainLine(text);
 }

@@ -4,7 +4,7 @@ import type { AgentOutcome, AgentRequest } from "#core/agent";
 import { errorMessage } from "#core/errors";
 import type { JobRun } from "#core/job";
 import { THINKING_LEVELS } from "#core/models";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import { check } from "#core/schema";
 import type { FinishedLine, Journal } from "./journal.ts";
 import { createSweeper } from "./memory.ts";
@@ -165,7 +165,7 @@ function fingerprint({
 
 function describeCall({ prompt, options, phase }: Static<typeof Asked>): Call {
   const text = plainLine(String(options.label ?? prompt).slice(0, 4 * LABEL_LENGTH));
-  const label = text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH - 1).toWellFormed()}…` : text;
+  const label = ellipsized(text, LABEL_LENGTH);
   return { label, phase: options.phase ?? phase, status: "open", tokens: 0 };
 }
 

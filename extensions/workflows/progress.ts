@@ -1,3 +1,4 @@
+import { counted } from "#ui/format";
 import type { Script } from "./script.ts";
 
 /** One `agent()` call. */
@@ -36,8 +37,7 @@ export function tally(calls: readonly Call[]): string {
   const others = (["replayed", "failed", "stopped"] as const)
     .filter(count)
     .map((status) => `${count(status)} ${status}`);
-  const noun = calls.length === 1 ? "agent" : "agents";
-  return [`${count("completed") + count("replayed")} of ${calls.length} ${noun} done`, ...others].join(", ");
+  return [`${count("completed") + count("replayed")} of ${counted(calls.length, "agent")} done`, ...others].join(", ");
 }
 
 export function spending({ spent, tokenBudget }: Progress): string {

@@ -1,3 +1,4 @@
+import { shellQuote } from "#core/shell/quote";
 import type { FlagOffer, Scope } from "./tree.ts";
 
 type Value = NonNullable<FlagOffer["value"]>;
@@ -5,20 +6,16 @@ type Value = NonNullable<FlagOffer["value"]>;
 /** Each script is complete in itself: pressing Tab never starts onecode. */
 export const SCRIPTS = { bash, zsh, fish } satisfies Record<string, (scopes: readonly Scope[]) => string>;
 
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** The pattern of a `case` that matches any scope's path. */
 function anyPath(scopes: readonly Scope[]): string {
-  return scopes.map(({ path }) => quoted(path)).join("|");
+  return scopes.map(({ path }) => shellQuote(path)).join("|");
 }
 
 /** A branch of a `case` on "scope flag" for each flag that takes a value. */
 function valueCases(scopes: readonly Scope[], complete: (value: Value) => string): string {
   const cases = scopes.flatMap(({ path, flags }) =>
     flags.flatMap(({ names, value }) =>
-      value ? `    ${names.map((name) => quoted(`${path} ${name}`)).join("|")}) ${complete(value)}; return ;;` : [],
+      value ? `    ${names.map((name) => shellQuote(`${path} ${name}`)).join("|")}) ${complete(value)}; return ;;` : [],
     ),
   );
   return cases.join("\n");
@@ -26,14 +23,14 @@ function valueCases(scopes: readonly Scope[], complete: (value: Value) => string
 
 function bash(scopes: readonly Scope[]): string {
   const complete = (value: Value): string => {
-    if (typeof value !== "string") return `_onecode_offer -W ${quoted(value.join(" "))}`;
+    if (typeof value !== "string") return `_onecode_offer -W ${shellQuote(value.join(" "))}`;
     // bash 3.2, which macOS has, lacks compopt.
     if (value === "text") return "compopt +o default 2>/dev/null";
     return value === "file" ? ":" : "compopt -o filenames 2>/dev/null; _onecode_offer -d";
   };
   const offers = scopes.map(({ path, words, flags }) => {
     const [commands, names] = [words.map(({ word }) => word), flags.flatMap((flag) => flag.names)];
-    return `    ${quoted(path)}) commands=${quoted(commands.join(" "))} flags=${quoted(names.join(" "))} ;;`;
+    return `    ${shellQuote(path)}) commands=${shellQuote(commands.join(" "))} flags=${shellQuote(names.join(" "))} ;;`;
   });
   return `_onecode_offer() {
   local match
@@ -67,14 +64,14 @@ complete -o default -F _onecode onecode
 
 function zsh(scopes: readonly Scope[]): string {
   const complete = (value: Value): string => {
-    if (typeof value !== "string") return `compadd -- ${value.map(quoted).join(" ")}`;
+    if (typeof value !== "string") return `compadd -- ${value.map(shellQuote).join(" ")}`;
     return { text: "_message value", file: "_files", directory: "_files -/" }[value];
   };
-  const described = (word: string, help: string): string => quoted(help ? `${word}:${help}` : word);
+  const described = (word: string, help: string): string => shellQuote(help ? `${word}:${help}` : word);
   const offers = scopes.map(({ path, words, flags }) => {
     const commands = words.map(({ word, help }) => described(word, help));
     const names = flags.flatMap((flag) => flag.names.map((name) => described(name, flag.help)));
-    return `    ${quoted(path)}) commands=(${commands.join(" ")}) flags=(${names.join(" ")}) ;;`;
+    return `    ${shellQuote(path)}) commands=(${commands.join(" ")}) flags=(${names.join(" ")}) ;;`;
   });
   return `#compdef onecode
 

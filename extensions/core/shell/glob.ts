@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Minimatch, unescape as unescapeGlob } from "minimatch";
+import { isPresent } from "../paths.ts";
 import type { Word } from "./types.ts";
 import { literalWord, unknownWord } from "./words.ts";
 
@@ -24,7 +25,7 @@ export function expandGlob(word: Word, cwd: string): Word[] {
     });
     if (paths.length > MAX_MATCHES) return [unknownWord(word.text)];
   }
-  const found = paths.filter((path) => exists(onDisk(path)));
+  const found = paths.filter((path) => isPresent(onDisk(path)));
   // Such a name is taken for an option, and what it then does depends on the order of the names.
   if (found.some((path) => path.startsWith("-"))) return [...found.map(literalWord), unknownWord(word.text)];
   return found.length > 0 ? found.map(literalWord) : [literalWord(word.shape)];
@@ -35,14 +36,5 @@ function list(folder: string): string[] {
     return readdirSync(folder);
   } catch {
     return []; // Nor can the shell list it.
-  }
-}
-
-/** True of a dangling link too. */
-export function exists(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false; // Below a file, too long, or closed to us.
   }
 }

@@ -1,7 +1,6 @@
-import { isFolder, isInside } from "#core/paths";
+import { isFolder, isInside, isPresent } from "#core/paths";
 import { isHarmlessAssignment, isOnPath } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
-import { exists } from "#core/shell/glob";
 import { isTooLong, parseShell } from "#core/shell/parse";
 import type { Command, ShellLine } from "#core/shell/types";
 import {
@@ -154,7 +153,7 @@ function permissions(command: Command, situated: Situated, scope: LineScope): Ju
 function linksMade({ command: { program }, operands }: Situated): string[] {
   const places = (wanted: Use): string[] => operands.flatMap(({ use, place }) => (use === wanted && place?.real) || []);
   const makesLinks = program === "ln" || ((program === "mv" || program === "cp") && places("read").some(isFolder));
-  return makesLinks ? places("write").filter((path) => !exists(path)) : [];
+  return makesLinks ? places("write").filter((path) => !isPresent(path)) : [];
 }
 
 function allowingRule(command: Command, situated: Situated, scope: LineScope): CommandRule | undefined {

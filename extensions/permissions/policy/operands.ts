@@ -1,8 +1,8 @@
 import { dirname, isAbsolute } from "node:path";
-import { expandHome, isFolder } from "#core/paths";
+import { expandHome, isFolder, isPresent } from "#core/paths";
 import { type Effects, effectsOf, isDevice } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
-import { exists, expandGlob } from "#core/shell/glob";
+import { expandGlob } from "#core/shell/glob";
 import { names } from "#core/shell/options";
 import { type Command, UNKNOWN, type Word } from "#core/shell/types";
 import type { Files, Use } from "./files.ts";
@@ -107,15 +107,15 @@ function mentionObjections(word: Word, situated: Situated, files: Files, policy:
     [...bases].flatMap((base) => {
       const expanded = expandHome(path, policy.home);
       // A word that names nothing is no path: `kubectl get secrets` does not read `secrets/`.
-      const counts = mayWrite || fromHistory || exists(isAbsolute(expanded) ? expanded : `${base}/${expanded}`);
+      const counts = mayWrite || fromHistory || isPresent(isAbsolute(expanded) ? expanded : `${base}/${expanded}`);
       return counts ? [files.locate(expanded, base)] : [];
     }),
   );
   return places.flatMap((place) => {
-    const reading = fromHistory || exists(place.real) ? files.restriction("read", place) : undefined;
+    const reading = fromHistory || isPresent(place.real) ? files.restriction("read", place) : undefined;
     const found = reading ? [byRule(reading, files.show(place))] : [];
     if (!mayWrite) return found;
-    const writing = exists(place.real) ? files.restriction("write", place) : undefined;
+    const writing = isPresent(place.real) ? files.restriction("write", place) : undefined;
     if (writing) found.push(mightMatch(writing, `${files.show(place)}, which ${quote(command.text)} may change`));
     return [...found, ...files.objections("write", place).filter(({ cause }) => cause === "protected-path")];
   });

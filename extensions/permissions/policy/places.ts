@@ -1,6 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { displayPath, followLinks, isInside } from "#core/paths";
-import { exists } from "#core/shell/glob";
+import { displayPath, followLinks, isInside, isPresent } from "#core/paths";
 import { names } from "#core/shell/options";
 import type { Policy } from "./types.ts";
 
@@ -91,8 +90,8 @@ export function createPlaces(policy: Policy): Places {
       const roots = [...working, projectRoot].map(follow);
       if (!within(real, roots)) return false;
       for (let folder = real; ; folder = dirname(folder)) {
-        if (exists(join(folder, ".git"))) return roots.includes(folder);
-        if (exists(join(folder, "HEAD"))) return false; // It may be a bare repository.
+        if (isPresent(join(folder, ".git"))) return roots.includes(folder);
+        if (isPresent(join(folder, "HEAD"))) return false; // It may be a bare repository.
         if (!within(dirname(folder), roots) || folder === "/") return true;
       }
     },

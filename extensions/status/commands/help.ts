@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Keybinding } from "@earendil-works/pi-tui";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import { keyLabel } from "#ui/key-hints";
 import { modeKeys } from "#ui/mode-keys";
 import { definitions, type Page } from "#ui/pages";
@@ -42,11 +42,9 @@ function page(name: string, rows: readonly Row[]): Page {
 }
 
 function commandRows(commands: readonly Row[]): Row[] {
-  const brief = (text: string): string =>
-    text.length > DESCRIPTION_LENGTH ? `${text.slice(0, DESCRIPTION_LENGTH).toWellFormed()}…` : text;
   return commands
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, description]) => [`/${plainLine(name)}`, brief(plainLine(description))]);
+    .map(([name, description]) => [`/${plainLine(name)}`, ellipsized(plainLine(description), DESCRIPTION_LENGTH)]);
 }
 
 function keyRows(): Row[] {

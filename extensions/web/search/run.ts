@@ -1,7 +1,8 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
 import { textResult } from "#core/tool";
+import { counted } from "#ui/format";
 import { deadline, rootCause } from "../failure.ts";
 import { untrusted } from "../untrusted.ts";
 import { domainsOf, type Found, type Hit, isWanted, MAX_RESULTS, type Query } from "./backend.ts";
@@ -58,7 +59,7 @@ export async function runSearch(input: SearchInput, call: SearchCall): Promise<A
     const signal = deadline(call.signal, seconds);
     try {
       const { text, count } = present(await ask(backend, query, call, signal), query, label);
-      const summary = `${tally(count)} from ${label}${skipped.length > 0 ? `, after ${skipped.length} failed` : ""}`;
+      const summary = `${counted(count, "result")} from ${label}${skipped.length > 0 ? `, after ${skipped.length} failed` : ""}`;
       return textResult(redact([text, ...skipped].join("\n")), { version: 1, backend: backend.name, count, summary });
     } catch (error) {
       if (call.signal?.aborted) throw new Error("The search was interrupted.");
@@ -105,15 +106,11 @@ function present({ hits, summary }: Found, query: Query, label: string): { text:
     .map(({ title, url, snippet }, index) => [`${index + 1}. ${title}`, url, snippet].filter(Boolean).join("\n   "));
   // The summary may rest on a page that was left out.
   const account = summary && dropped === 0 ? [`A model's summary of these: ${summary}`] : [];
-  const heading = `${tally(rows.length)} from ${label}.${note}`;
+  const heading = `${counted(rows.length, "result")} from ${label}.${note}`;
   return {
     text: `${heading} Link the ones that you use.\n${untrusted([...rows, ...account].join("\n"))}`,
     count: rows.length,
   };
-}
-
-function tally(count: number): string {
-  return `${count} ${count === 1 ? "result" : "results"}`;
 }
 
 function merge([url, mentions]: [string, Hit[]]): Hit {
@@ -123,6 +120,6 @@ function merge([url, mentions]: [string, Hit[]]): Hit {
     url: plainLine(url),
     origin: mentions[0]?.origin,
     title: plainLine(title).slice(0, 200),
-    snippet: snippet.length > SNIPPET_CHARS ? `${snippet.slice(0, SNIPPET_CHARS).toWellFormed()}…` : snippet,
+    snippet: ellipsized(snippet, SNIPPET_CHARS),
   };
 }
