@@ -1,8 +1,17 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** The installs take minutes, so they start first and the other files fill the time. */
+class InstallsFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith("e2e/install.test.ts") ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   plugins: [
@@ -14,6 +23,7 @@ export default defineConfig({
   test: {
     // Tests mostly wait for processes, so two cores carry three files at once.
     maxWorkers: Math.max(3, availableParallelism() - 1),
+    sequence: { sequencer: InstallsFirst },
     projects: [
       { extends: true, test: { ...timeouts, name: "unit", include: ["test/unit/**/*.test.ts"] } },
       {

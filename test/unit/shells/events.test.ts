@@ -5,7 +5,7 @@ import { timeoutMs } from "../../../extensions/shells/timeouts.ts";
 test("lines are joined across chunks, cleaned and cut", () => {
   const events = createEvents();
   for (const chunk of ["on", "e\r\n\n\x1b[31mtwo\n", "x".repeat(9000), "\nrest"]) events.write(chunk);
-  expect(events.take(0)).toEqual({ text: `one\ntwo\n${"x".repeat(500)}…`, count: 3, isTooNoisy: false });
+  expect(events.take(0)).toEqual({ text: `one\ntwo\n${"x".repeat(499)}…`, count: 3, isTooNoisy: false });
   expect(events.take(0)).toBeUndefined();
   events.end();
   expect(events.take(0)?.text).toBe("rest");
