@@ -122,8 +122,10 @@ test("one deadline covers a stalled site and a stalled reader", async () => {
 
 test("https goes through the proxy's tunnel, where the certificate is still checked", async () => {
   const t = await setup({ args: UNGATED });
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
-  execFileSync("openssl", request.split(" "), { cwd: t.project, stdio: "ignore" });
+  // The `openssl` beside a fetched Node has been moved, and no longer finds its default configuration.
+  t.write({ "req.cnf": "[req]\ndistinguished_name = names\n[names]\n" });
+  const request = "req -config req.cnf -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
+  execFileSync("openssl", request.split(" "), { cwd: t.project, stdio: "pipe" });
   const site = createSecureServer({ key: t.read("key.pem"), cert: t.read("cert.pem") }, (_request, response) =>
     response.setHeader("content-type", "text/plain").end("through the tunnel"),
   );
