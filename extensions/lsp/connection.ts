@@ -43,7 +43,7 @@ export async function connect(
   const { stdin, stdout, stderr } = child;
   if (!stdin || !stdout) throw new Error("it could not be given pipes");
   let said = "";
-  let linkError = "";
+  let readError = "";
   stderr?.on("data", (chunk: Buffer) => {
     said = (said + chunk.toString()).slice(-STDERR_CHARS);
   });
@@ -51,19 +51,21 @@ export async function connect(
   // The library leaves the rejection of a failed write unhandled. The server's exit is what gets reported.
   const write = writer.write.bind(writer);
   writer.write = (message) => write(message).catch(() => undefined);
-  const link = rpc.createMessageConnection(new rpc.StreamMessageReader(stdout), writer);
+  const reader = new rpc.StreamMessageReader(stdout);
+  const link = rpc.createMessageConnection(reader, writer);
   const ended = exited
     .then(
       ({ code, signal }) =>
-        [`it ended with ${signal ?? `code ${code}`}`, said.trim() || linkError].filter(Boolean).join(": "),
+        [`it ended with ${signal ?? `code ${code}`}`, said.trim() || readError].filter(Boolean).join(": "),
       errorMessage,
     )
     .finally(() => link.dispose());
 
-  link.onError(([error]) => {
-    linkError ||= error.message;
-    void stop();
+  // Unreadable output is a cause worth naming. A broken pipe only follows from the server's end.
+  reader.onError((error) => {
+    readError ||= error.message;
   });
+  link.onError(() => void stop());
   link.onNotification(listen);
   link.onRequest((method, params) => {
     if (method === "workspace/workspaceFolders") return foldersOf(root);
