@@ -1,8 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { claudeToolNames } from "#core/claude-names";
 import type { Core } from "#core/core";
-import type { PermissionMode } from "#core/host";
-import { isDebugged } from "#core/host";
+import { isDebugged, type PermissionMode } from "#core/host";
 import { automatedNotice } from "#core/job-text";
 import type { JsonObject } from "#core/json";
 import type { ToolCall } from "#core/pipeline";

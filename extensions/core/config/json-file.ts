@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import {
   applyEdits,
   findNodeAtLocation,
+  type JSONPath,
   modify,
   type ParseError,
   parse,
@@ -92,8 +93,7 @@ export async function updateJsonFile(file: string, edit: (current: JsonObject) =
     let text = current.status === "ok" && current.text.trim() ? current.text : "{}\n";
     for (const { path, value } of edits) {
       // The library throws when asked to delete from an object that is not there.
-      const tree = parseTree(text);
-      if (value === undefined && !(tree && findNodeAtLocation(tree, path))) continue;
+      if (value === undefined && !holds(text, path)) continue;
       text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
     }
     try {
@@ -112,4 +112,9 @@ export function updateOwnFile(file: string, edit: (current: JsonObject) => JsonE
     const edits = edit(current);
     return edits.length === 0 || "version" in current ? edits : [{ path: ["version"], value: FILE_VERSION }, ...edits];
   });
+}
+
+function holds(text: string, path: JSONPath): boolean {
+  const tree = parseTree(text);
+  return tree !== undefined && findNodeAtLocation(tree, path) !== undefined;
 }
