@@ -1,16 +1,12 @@
 // What must hold on every runtime that a release runs on. The session tests go into each of these in depth.
-import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, calls, isAlive, say, setup, UNGATED, until } from "../support/index.ts";
+import { SANDBOX_WORKS } from "../support/sandbox.ts";
 import { startSite } from "../support/site.ts";
 import { releasedCommand } from "./installed.ts";
 
 const command = await releasedCommand();
-const hasSandbox =
-  spawnSync("bwrap", "--ro-bind / / --unshare-all --proc /proc true".split(" ")).status === 0 &&
-  spawnSync("socat", ["-V"]).status === 0;
-
 const bash = (line: string) => call("bash", { command: line });
 const refused = (reason: RegExp) => ({ isError: true, text: expect.stringMatching(reason) });
 
@@ -110,7 +106,7 @@ test("a workflow runs its agents, reaches nothing of the machine, and is stopped
   ]);
 });
 
-test.runIf(hasSandbox)("the sandbox lets a command write in the project, and nowhere else", async () => {
+test.runIf(SANDBOX_WORKS)("the sandbox lets a command write in the project, and nowhere else", async () => {
   const t = await setup({
     command,
     settings: { sandbox: { enabled: true, autoAllowBashIfSandboxed: true } },
@@ -123,7 +119,7 @@ test.runIf(hasSandbox)("the sandbox lets a command write in the project, and now
   expect(["inside", "../outside"].filter(t.exists)).toEqual(["inside"]);
 });
 
-test.runIf(hasSandbox)("a public name with a private address is fetched only once the user lists it", async () => {
+test.runIf(SANDBOX_WORKS)("a public name with a private address is fetched only once the user lists it", async () => {
   const site = await startSite({ "/": { body: "<title>Inside</title><p>An <b>internal</b> page.</p>" } });
   const t = await setup({ files: { hosts: "127.0.0.1 listed.test other.test\n" } });
   // bubblewrap only gives this run a hosts file of its own.

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { say, setup, type Terminal, until } from "../support/index.ts";
+import { call, say, setup, type Terminal, until } from "../support/index.ts";
+import { SANDBOX_WORKS } from "../support/sandbox.ts";
 import { startSite } from "../support/site.ts";
 
 const WITH_SETUP = { ONECODE_NO_SETUP: undefined };
@@ -10,6 +11,20 @@ const KEY = "sk-test-0123456789abcdefghijklmn";
 async function choose(terminal: Terminal, label: string) {
   const screen = await terminal.waitFor(new RegExp(`\\d\\. ${label}`));
   terminal.type(new RegExp(`(\\d)\\. ${label}`).exec(screen)?.[1] ?? "");
+}
+
+async function pasteKey(terminal: Terminal) {
+  await choose(terminal, "Sign in");
+  await terminal.waitFor(/API key/);
+  await terminal.press("down", "enter");
+  await terminal.waitFor("Anthropic");
+  terminal.type("anthropic");
+  await terminal.waitForGone("Bedrock");
+  await terminal.press("enter");
+  await terminal.waitFor(/Enter .*key/i);
+  terminal.paste(KEY);
+  await terminal.waitFor("••••••••");
+  await terminal.press("enter");
 }
 
 test("a local server becomes the default, with a warning, and the waiting prompt is sent to it", async () => {
@@ -48,17 +63,7 @@ test.for([
     t.write({ "~/.onecode/agent/models.json": { providers: { anthropic: { baseUrl: t.model.url } } } });
     t.model.script(say("Connected."));
     const terminal = await t.terminal({ args: [...flags, "Say hello"], rows: 40, ready: QUESTION });
-    await choose(terminal, "Sign in");
-    await terminal.waitFor(/API key/);
-    await terminal.press("down", "enter");
-    await terminal.waitFor("Anthropic");
-    terminal.type("anthropic");
-    await terminal.waitForGone("Bedrock");
-    await terminal.press("enter");
-    await terminal.waitFor(/Enter .*key/i);
-    terminal.paste(KEY);
-    await terminal.waitFor("••••••••");
-    await terminal.press("enter");
+    await pasteKey(terminal);
     await choose(terminal, "Ask first");
     await terminal.waitFor("/doctor report");
     expect(terminal.screen()).toMatch(new RegExp(`─\n.*Say hello\n─[^]*effort ${effort}`));
@@ -68,6 +73,37 @@ test.for([
     expect(terminal.raw()).not.toContain(KEY);
   },
 );
+
+async function atTheModeQuestion(files = {}) {
+  const t = await setup({ model: false, env: WITH_SETUP, files });
+  t.write({ "~/.onecode/agent/models.json": { providers: { anthropic: { baseUrl: t.model.url } } } });
+  const terminal = await t.terminal({ rows: 40, columns: 140, ready: QUESTION });
+  await pasteKey(terminal);
+  await terminal.waitFor(MODE_QUESTION);
+  return { t, terminal, saved: () => JSON.parse(t.read("~/.onecode/settings.json")) };
+}
+
+test.skipIf(!SANDBOX_WORKS)("auto mode with the sandbox is recommended, and both hold at once and later", async () => {
+  const { t, terminal, saved } = await atTheModeQuestion();
+  await terminal.waitFor("1. Auto, sandboxed (Recommended)");
+  await choose(terminal, "Auto");
+  await terminal.waitFor("/doctor report");
+  expect(saved()).toMatchObject({ permissions: { defaultMode: "auto" }, sandbox: { enabled: true } });
+  t.model.script(call("write", { path: "a.txt", content: "unasked" }), say("Written."));
+  terminal.submit("Go");
+  await terminal.waitFor("Written.");
+  expect(t.read("a.txt")).toBe("unasked");
+  expect(t.model.last.raw).toContain("Commands run in a sandbox");
+});
+
+test.runIf(process.platform === "linux")("without a sandbox, auto mode is offered last, with the reason", async () => {
+  const { terminal, saved } = await atTheModeQuestion({ "../bin/bwrap": "#!/bin/sh\nexit 1\n" });
+  await terminal.waitFor(/1\. Ask first \(Recommended\).*3\. Auto.*There is no sandbox, because/s);
+  await choose(terminal, "Auto");
+  await terminal.waitFor("/doctor report");
+  expect(saved().permissions.defaultMode).toBe("auto");
+  expect(saved().sandbox).toBeUndefined();
+});
 
 test("leaving the set-up keeps a prompt, but not a key", async () => {
   const t = await setup({ model: false, env: WITH_SETUP });

@@ -5,11 +5,9 @@ import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { call, calls, say, setup, UNGATED, until } from "../support/index.ts";
+import { SANDBOX_WORKS } from "../support/sandbox.ts";
 
-const WORKS =
-  spawnSync("bwrap", "--ro-bind / / --unshare-all --proc /proc true".split(" ")).status === 0 &&
-  spawnSync("socat", ["-V"]).status === 0;
-if (!WORKS) process.stderr.write("Skipping the sandbox's tests: they need a working bubblewrap, and socat.\n");
+if (!SANDBOX_WORKS) process.stderr.write("Skipping the sandbox's tests: they need a working bubblewrap, and socat.\n");
 
 type Workspace = Awaited<ReturnType<typeof setup>>;
 const bash = (command: string, more = {}) => call("bash", { command, ...more });
@@ -41,7 +39,7 @@ const GET = {
       (reply) => (reply.statusCode === 200 ? reply.pipe(process.stdout) : reply.resume()));`,
 };
 
-describe.skipIf(!WORKS)("with bubblewrap", () => {
+describe.skipIf(!SANDBOX_WORKS)("with bubblewrap", () => {
   test("everyday work runs unasked and leaves nothing behind; writes and reads stay within the rules", async () => {
     const denied =
       ".git/config .git/hooks/pre-commit .claude/settings.local.json .onecode/settings.json .mcp.json sub/.npmrc locked/a locked/new frozen.txt yarn.lock ../outside";
