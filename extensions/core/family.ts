@@ -45,6 +45,8 @@ export interface Family {
   /** Tells the user, not the model. What a command tells at the default level, `info`, is its answer. */
   tell(text: string, level?: Level): void;
   warn(message: string): void;
+  /** For a problem that is found again and again, such as each time a file is read. */
+  warnOnce(message: string): void;
   /** Called by core as the main session starts and ends. */
   open(ctx: ExtensionContext): void;
   close(): void;
@@ -55,6 +57,7 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
   let main: ExtensionContext | undefined;
   let sessionId = "unstarted";
   const envSources: ((env: Env) => Env)[] = [];
+  const warned = new Set<string>();
   let stored: string | undefined;
   const dialogs = createDialogs(host.frontend, () => main !== undefined);
   const tell = (text: string, level: Level = "info"): void => host.frontend.tell(plainText(text), level);
@@ -87,6 +90,10 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
     screen: () => (host.frontend.can.draw ? main?.ui : undefined),
     tell,
     warn,
+    warnOnce(message) {
+      if (!warned.has(message)) warn(message);
+      warned.add(message);
+    },
     open(ctx) {
       main = ctx;
       // The id becomes part of paths that need no approval, and an imported session file can hold any.

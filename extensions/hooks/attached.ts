@@ -36,11 +36,11 @@ export function createAttachments({ family, profile }: Core, registry: HookRegis
       const { owner, file, shipped } = attached;
       if (whyOff(family.settings)) return;
       if (shipped && !family.isTrusted(attachedTrustItem(attached))) {
-        registry.warnOnce(`The hooks in ${file} do not run until they are trusted: /permissions trust, or --approve.`);
+        family.warnOnce(`The hooks in ${file} do not run until they are trusted: /permissions trust, or --approve.`);
         return;
       }
       const { hooks, problems } = await parseAttached(attached);
-      for (const problem of problems) registry.warnOnce(describeProblem(problem));
+      for (const problem of problems) family.warnOnce(describeProblem(problem));
       (owner === "skill" && profile.kind === "main" ? registry.fromSkills : own).set(file, hooks.map(adapt));
     },
     forEvent(event) {

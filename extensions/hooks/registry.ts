@@ -18,7 +18,6 @@ export interface HookRegistry {
   readonly plugins: Plugins;
   /** By file, the hooks of the skills that the main session has used. */
   readonly fromSkills: Map<string, readonly Hook[]>;
-  warnOnce(message: string): void;
   /** Identifies the user's latest prompt, once there is one. */
   promptId?: string;
   /** Aborts when the main session has ended. */
@@ -32,14 +31,8 @@ export function createHookRegistry(family: Family, plugins: Plugins): HookRegist
   const { settings } = family;
   const detached = new Set<Promise<unknown>>();
   const closing = new AbortController();
-  const warned = new Set<string>();
   const approved = new Map<string, unknown>();
   let cache: { layers: readonly Layer[]; byEvent: Map<HookEvent, Hook[]> } | undefined;
-
-  function warnOnce(message: string): void {
-    if (!warned.has(message)) family.warn(message);
-    warned.add(message);
-  }
 
   /** A checkout or a half-saved file must not switch a guard off unnoticed, so what ran before goes on running. */
   function inForce(layer: Layer, current: unknown): unknown {
@@ -48,7 +41,9 @@ export function createHookRegistry(family: Family, plugins: Plugins): HookRegist
     if (current !== undefined || before === undefined) return current;
     const written = layer.values[HOOKS.key];
     if (!layer.broken && (!written || JSON.stringify(written) === JSON.stringify(before))) return undefined;
-    warnOnce(`The hooks in ${layer.file} have changed. The earlier ones run until you review them with /reload.`);
+    family.warnOnce(
+      `The hooks in ${layer.file} have changed. The earlier ones run until you review them with /reload.`,
+    );
     return before;
   }
 
@@ -60,7 +55,7 @@ export function createHookRegistry(family: Family, plugins: Plugins): HookRegist
     });
     const parsed = [...own, ...(whyOff(settings) ? [] : pluginSources(plugins()))].map(parseHooks);
     for (const problem of parsed.flatMap(({ problems }) => problems)) {
-      if (problem.status === "refused") warnOnce(describeProblem(problem));
+      if (problem.status === "refused") family.warnOnce(describeProblem(problem));
     }
     // No setting turns a host's off: its approvals may rest on them.
     const hosted = callbackHooks(family.host.frontend.supplied?.hooks ?? []);
@@ -77,7 +72,6 @@ export function createHookRegistry(family: Family, plugins: Plugins): HookRegist
     forEvent,
     plugins,
     fromSkills: new Map(),
-    warnOnce,
     intercepts: (tool) =>
       [...forEvent("PreToolUse"), ...forEvent("PermissionRequest")].some(
         ({ matcher }) => matcher.test(tool) && !matcher.test("bash"),

@@ -20,8 +20,6 @@ export interface LanguageServers {
   definitions(): readonly Definition[] | undefined;
   /** The server for a file. `cwd` is the asking session's, which may lie in a worktree. */
   lookup(path: string, cwd: string): Lookup;
-  /** Tells the user, once for each problem. */
-  warnOnce(problem: string): void;
   /** A line for each server that has been asked for. */
   statuses(): { name: string; text: string }[];
   /** Stops them all and forgets what was found, so that they start anew when needed. */
@@ -32,16 +30,10 @@ export function createLanguageServers(family: Family, plugins: Plugins): Languag
   let loaded: ReturnType<typeof loadDefinitions> | undefined;
   /** By server and root, the one used longest ago first. */
   const found = new Map<string, { name: string; root: string; lookup: Lookup; wasTrusted: boolean }>();
-  const warned = new Set<string>();
-
-  function warnOnce(problem: string): void {
-    if (!warned.has(problem)) family.warn(problem);
-    warned.add(problem);
-  }
 
   function definitions(): readonly Definition[] | undefined {
     loaded ??= loadDefinitions(family.host, family.settings, plugins());
-    for (const { message, fix } of loaded.findings) warnOnce(`${message} ${fix}`);
+    for (const { message, fix } of loaded.findings) family.warnOnce(`${message} ${fix}`);
     return loaded.servers;
   }
 
@@ -97,7 +89,6 @@ export function createLanguageServers(family: Family, plugins: Plugins): Languag
   return {
     definitions,
     lookup,
-    warnOnce,
     statuses: () =>
       [...found.values()].map(({ name, root, lookup }) => {
         const short = (path: string): string => displayPath(path, family.project().cwd, family.host.paths.home);

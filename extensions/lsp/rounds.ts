@@ -69,7 +69,8 @@ export function followRounds(
       if (access.kind !== "write" && !(access.kind === "read" && name === "read")) continue;
       const { kind, path } = access;
       const found = round.has(path) ? undefined : servers.lookup(path, session.cwd());
-      if (found?.kind === "untrusted" && kind === "write") servers.warnOnce(`No diagnostics from ${found.problem}.`);
+      if (found?.kind === "untrusted" && kind === "write")
+        core.family.warnOnce(`No diagnostics from ${found.problem}.`);
       if (found?.kind !== "ready") continue;
       if (kind === "read") {
         void found.checker.warm(path).catch(() => undefined); // The supervisor reports it.

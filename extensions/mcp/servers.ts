@@ -52,7 +52,6 @@ export function createServers(
     elicit: () => host.frontend.supplied?.elicit ?? (host.frontend.can.ask("questions") ? showForm : undefined),
   };
   const listeners = new Set<() => void>();
-  const reported = new Set<string>();
   let servers: Server[] = [];
   let fromExtensions: readonly Source[] = [];
 
@@ -60,15 +59,10 @@ export function createServers(
     for (const listener of listeners) listener();
   }
 
-  function warnOnce(message: string): void {
-    if (!reported.has(message)) family.warn(message);
-    reported.add(message);
-  }
-
   function load(...more: SupplyServers[]): Configured {
     const scope = { host, project: family.project(), settings, trust, env: family.env() };
     const loaded = loadServers({ ...scope, suppliers: [...suppliers, ...more], registered: fromExtensions });
-    for (const { level, message, fix } of loaded.findings) if (level !== "info") warnOnce(`${message} ${fix}`);
+    for (const { level, message, fix } of loaded.findings) if (level !== "info") family.warnOnce(`${message} ${fix}`);
     return loaded;
   }
 
@@ -76,7 +70,9 @@ export function createServers(
     const supplied = { prefix: "", file, root: family.project().cwd, variables: {}, servers: { mcpServers: entries } };
     const configs = load(() => [supplied]).servers;
     for (const name of names.filter((name) => !configs.some((config) => fold(config.name) === fold(name)))) {
-      warnOnce(`${file} asks for the MCP server "${name}", which is not configured or not allowed in this session.`);
+      family.warnOnce(
+        `${file} asks for the MCP server "${name}", which is not configured or not allowed in this session.`,
+      );
     }
     const own = configs.filter(({ source }) => source.file === file).map((one) => createServer(one, context, changed));
     for (const server of own) void server.connect();

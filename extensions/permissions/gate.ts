@@ -130,8 +130,7 @@ export function createGate(family: Family, memory: GateMemory): Gate {
 }
 
 /** Parses the rules again whenever the settings have been reloaded, and warns once about each problem. */
-function watchConfigured({ host, settings, project, warn }: Family): () => Configured {
-  const warned = new Set<string>();
+function watchConfigured({ host, settings, project, warnOnce }: Family): () => Configured {
   let cache: { layers: readonly Layer[]; configured: Configured } | undefined;
   return () => {
     const layers = settings.layers();
@@ -140,8 +139,7 @@ function watchConfigured({ host, settings, project, warn }: Family): () => Confi
     const unreadable = settings.findings().filter(({ level }) => level === "error");
     for (const { level, message, fix } of [...unreadable, ...cache.configured.findings]) {
       const effect = level === "error" ? " It may hold deny rules, so nothing runs unasked." : "";
-      if (!warned.has(message)) warn(`${message}${effect} ${fix}`.trim());
-      warned.add(message);
+      warnOnce(`${message}${effect} ${fix}`.trim());
     }
     return cache.configured;
   };

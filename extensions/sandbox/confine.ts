@@ -30,7 +30,7 @@ export async function confineLaunch(family: Family, runtime: SandboxRuntime, req
   await mkdir(family.scratchFolder(), { recursive: true, mode: 0o700 });
   const mounts = await planMounts(family, bounds, config, { ...helper, cwd: launch.cwd });
   if (!mounts.complete) {
-    runtime.warnOnce(
+    family.warnOnce(
       `The sandbox looks at ${MAX_ENTRIES} files for those that deny rules cover, and there are more. Name the deepest by their full path.`,
     );
   }
@@ -57,7 +57,7 @@ export async function confineLaunch(family: Family, runtime: SandboxRuntime, req
         );
       }
       for (const path of mounts.unreserved.filter(existsSync)) {
-        runtime.warnOnce(
+        family.warnOnce(
           `${path} appeared while a sandboxed command ran. Look at it: other programs may run what it holds.`,
         );
       }

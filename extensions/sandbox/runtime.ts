@@ -17,27 +17,19 @@ export interface SandboxRuntime {
   state(): Promise<State>;
   /** Forgets a failure, so that the next `state` tries again. */
   retry(): void;
-  /** Warns the user, unless they have had this warning. */
-  warnOnce(message: string): void;
   stop(): Promise<void>;
 }
 
 export function createSandboxRuntime(family: Family): SandboxRuntime {
   const { host, settings } = family;
   const config = (): SandboxConfig => readConfig({ host, settings, project: family.project() });
-  const warned = new Set<string>();
   /** A string says why the helper could not start. */
   let starting: Promise<Helper | string> | undefined;
   let latest: Helper | string | undefined;
   let hasRun = false;
 
-  function warnOnce(message: string): void {
-    if (!warned.has(message)) family.warn(message);
-    warned.add(message);
-  }
-
   async function start(): Promise<Helper | string> {
-    for (const { message, fix } of config().findings) warnOnce(`${message} ${fix}`);
+    for (const { message, fix } of config().findings) family.warnOnce(`${message} ${fix}`);
     const [{ sandboxAvailability }, { startHelper }] = await Promise.all([
       import("./availability.ts"),
       import("./helper.ts"),
@@ -68,11 +60,10 @@ export function createSandboxRuntime(family: Family): SandboxRuntime {
       // Once it has run, a command may have been approved on the strength of it.
       const refuses = failIfUnavailable || !allowUnsandboxed || hasRun;
       const message = `The sandbox is on but cannot start, because ${latest}`;
-      warnOnce(`${message}\n${refuses ? "No command will run." : "Commands run without it, and ask as usual."}`);
+      family.warnOnce(`${message}\n${refuses ? "No command will run." : "Commands run without it, and ask as usual."}`);
       return { kind: "unavailable", message, refuses };
     },
     retry: () => (typeof latest === "string" ? forget() : undefined),
-    warnOnce,
     async stop() {
       const started = await starting;
       forget();

@@ -43,14 +43,12 @@ export function createCatalog(
   const later = (): Place[] => [...addedFolders().flatMap((folder) => placesIn(folder)), ...subfolders.places];
   let loaded: Discovered | undefined;
   let states: { layers: readonly Layer[]; byName: Map<string, State> } | undefined;
-  const warned = new Set<string>();
 
   function all(): readonly Skill[] {
     if (loaded) return loaded.skills;
     loaded = discover(family.host, family.project(), plugins(), mainPi.getCommands().flatMap(piPlace), later());
     for (const { level, message, fix } of loaded.findings) {
-      if (level !== "info" && !warned.has(message)) family.warn(`${message} ${fix}`);
-      warned.add(message);
+      if (level !== "info") family.warnOnce(`${message} ${fix}`);
     }
     return loaded.skills;
   }

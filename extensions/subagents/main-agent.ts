@@ -27,11 +27,11 @@ export function installMainAgent(member: Member, tree: AgentTree, modes: Modes):
   const start: StartStep = async (ctx) => {
     member.definition = find(agent);
     const { model: name, source, effort, permissionMode, problems = [] } = member.definition;
-    for (const problem of problems) tree.warnOnce(`${source}: ${problem}`);
+    for (const problem of problems) tree.family.warnOnce(`${source}: ${problem}`);
     // A conversation that has begun keeps the model that it was left with.
     const isNew = !ctx.sessionManager.getBranch().some(({ type }) => type === "message");
     if (isNew && !chosenModel && ctx.model) {
-      const choice = firstUsable([{ name, source }], ctx, tree.warnOnce);
+      const choice = firstUsable([{ name, source }], ctx, tree.family.warnOnce);
       if (choice.model !== ctx.model) await pi.setModel(choice.model);
       const level = host.options.effort ?? choice.effort ?? effort;
       if (level) pi.setThinkingLevel(level);

@@ -15,7 +15,7 @@ export interface Memory {
 }
 
 /** The folder that a definition's `memory` names, where Claude Code keeps it too. */
-export function memoryOf({ family, warnOnce }: AgentTree, definition: Definition, recall: Recall): Memory | undefined {
+export function memoryOf({ family }: AgentTree, definition: Definition, recall: Recall): Memory | undefined {
   const { memory: scope, name, shipped } = definition;
   if (!scope) return undefined;
   const base = scope === "user" ? family.host.paths.claude : family.project().root;
@@ -25,7 +25,7 @@ export function memoryOf({ family, warnOnce }: AgentTree, definition: Definition
   const index = join(folder, "MEMORY.md");
   // A project could point it at any file, to have that read or written unasked.
   if (scope !== "user" && followLinks(index) !== join(followLinks(base), path, "MEMORY.md")) {
-    warnOnce(`The agent "${name}" runs without its memory, because ${index} is reached through a link.`);
+    family.warnOnce(`The agent "${name}" runs without its memory, because ${index} is reached through a link.`);
     return undefined;
   }
   if (recall(index) === undefined) return undefined;

@@ -37,7 +37,7 @@ export function planRun(tree: AgentTree, parent: Member, ctx: ExtensionContext, 
   if (request.schema) checkSchema(request.schema);
   const type = tree.catalog.get(request.agentType || GENERAL_PURPOSE);
   if (!mayDelegateTo(parent.definition, type.name)) throw new Error(`You may not start a "${type.name}" agent.`);
-  for (const problem of type.problems ?? []) tree.warnOnce(`${type.source}: ${problem}`);
+  for (const problem of type.problems ?? []) tree.family.warnOnce(`${type.source}: ${problem}`);
 
   const isFork = type === FORK;
   const { tools, disallowedTools, readOnly } = parent.definition ?? {};
@@ -74,7 +74,11 @@ function checkLimits(tree: AgentTree, parent: Member): void {
 
 function chooseModel(tree: AgentTree, ctx: ExtensionContext, asked: string | undefined, type: Definition): ModelChoice {
   if (!asked) {
-    return firstUsable([{ name: type.model, source: type.source }, configuredModel(tree.family)], ctx, tree.warnOnce);
+    return firstUsable(
+      [{ name: type.model, source: type.source }, configuredModel(tree.family)],
+      ctx,
+      tree.family.warnOnce,
+    );
   }
   const found = findModel(asked, ctx);
   if (!found) throw new Error(unknownModel(asked, ctx));

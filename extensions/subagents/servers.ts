@@ -24,13 +24,15 @@ export async function serversOf(tree: AgentTree, definition: Definition): Promis
     items = [parse(`servers: ${text}`).servers].flat();
   } catch (error) {
     const reason = errorMessage(error).replace(/ at line .*/s, "");
-    tree.warnOnce(`${file}: "mcpServers" is ignored: it is not YAML (${reason}).`);
+    tree.family.warnOnce(`${file}: "mcpServers" is ignored: it is not YAML (${reason}).`);
     return undefined;
   }
   const named = items.flatMap((item) => (typeof item === "string" ? item.trim().split(/\s*,\s*/) : []));
   const defined = items.filter(isObject).flatMap((item) => Object.entries(item));
   if (defined.length > 0 && shipped && !tree.family.isTrusted(trustItem(file, text))) {
-    tree.warnOnce(`The MCP servers in ${file} do not start until they are trusted: /permissions trust, or --approve.`);
+    tree.family.warnOnce(
+      `The MCP servers in ${file} do not start until they are trusted: /permissions trust, or --approve.`,
+    );
     return { file, names: named, entries: {} };
   }
   return { file, names: [...named, ...defined.map(([name]) => name)], entries: Object.fromEntries(defined) };

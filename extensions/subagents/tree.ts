@@ -85,12 +85,10 @@ export interface AgentTree {
   /** The agents that the Agent tool started, in this session or before it was resumed. */
   records(): AgentRecord[];
   childOf(profile: Profile): Child | undefined;
-  warnOnce(message: string): void;
 }
 
 export function createAgentTree(family: Family, needs: TreeNeeds): AgentTree {
   const running = new Map<string, Child>();
-  const warned = new Set<string>();
   return {
     family,
     needs,
@@ -102,9 +100,5 @@ export function createAgentTree(family: Family, needs: TreeNeeds): AgentTree {
     crowd: { started: 0 },
     records: () => readRecords(family.mainContext()?.sessionManager.getEntries() ?? []),
     childOf: (profile) => (profile.kind === "child" ? running.get(profile.id) : undefined),
-    warnOnce(message) {
-      if (!warned.has(message)) family.warn(message);
-      warned.add(message);
-    },
   };
 }
