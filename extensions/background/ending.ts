@@ -1,7 +1,7 @@
 import type { ChoiceAsk } from "#core/ask";
 import type { Core } from "#core/core";
 import { automatedNotice, jobName, jobStatus } from "#core/job-text";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { noticeMessage } from "#core/notices";
 
 /** The event under which the build hands over `/quit` and Ctrl+D. See its `ask-before-exit` patch. */
 const EXIT_EVENT = "onecode:exit";
@@ -91,9 +91,7 @@ export function installEnding(core: Core, handover: Handover): void {
     handover.ended.push(...names);
     if (names.length > 0) {
       // Stored now, or the model would go on waiting for them when this session is resumed.
-      const details: NoticeDetails = { version: 1, topics: [], summaries: [] };
-      const content = frameNotice(stoppedNotice("this session was closed", names));
-      pi.sendMessage({ customType: NOTICE, content, display: false, details }, { triggerTurn: false });
+      pi.sendMessage(noticeMessage(stoppedNotice("this session was closed", names)), { triggerTurn: false });
     }
     await Promise.all(running.map((job) => job.stop("owner")));
   });

@@ -2,7 +2,7 @@ import type { AgentBeforeSettleEvent, AgentBeforeSettleEventResult } from "@eare
 import type { Core } from "#core/core";
 import type { Job } from "#core/job";
 import { automatedNotice, jobName, jobStatus } from "#core/job-text";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { goOnWith } from "#core/notices";
 
 const MAX_NAMED = 10;
 
@@ -27,12 +27,7 @@ export function installLastCall(core: Core): void {
     if (outcome !== "completed" || goesOn || unheard.length === 0) return undefined;
     const jobs = unheard.splice(0);
     for (const job of jobs) told.add(job);
-    const details: NoticeDetails = { version: 1, topics: [], summaries: [] };
-    const content = frameNotice(lastCall(jobs));
-    return {
-      entries: [...entries, { type: "custom_message", customType: NOTICE, content, display: false, details }],
-      continue: true,
-    };
+    return goOnWith(entries, lastCall(jobs));
   }
 
   // pi builds the whole context for a handler of that event, so there is none until a job needs it.

@@ -1,4 +1,9 @@
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type {
+  AgentBeforeSettleEvent,
+  ExtensionAPI,
+  ExtensionContext,
+  SessionEntry,
+} from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "./errors.ts";
 import { isObject } from "./json.ts";
 
@@ -186,10 +191,24 @@ export function sinceCompaction(ctx: ExtensionContext): { notices: StoredNotice[
 }
 
 type NoticeMessage = Parameters<ExtensionAPI["sendMessage"]>[0];
+export type Boundary = Pick<AgentBeforeSettleEvent, "entries" | "continue">;
+
+/** A notice for a feature that must store or send one by itself. The transcript shows `summary`, if there is one. */
+export function noticeMessage(text: string, summary?: string): NoticeMessage {
+  return messageOf([{ text, summary }]);
+}
+
+/** For `agent_before_settle`: has the turn go on, with this notice after the entries so far. */
+export function goOnWith(entries: Boundary["entries"], text: string, summary?: string): Boundary {
+  return { entries: [...entries, { type: "custom_message", ...noticeMessage(text, summary) }], continue: true };
+}
 
 function toMessage(parts: readonly Part[]): NoticeMessage | undefined {
   const said = parts.filter(({ text }) => text);
-  if (said.length === 0) return undefined;
+  return said.length > 0 ? messageOf(said) : undefined;
+}
+
+function messageOf(said: readonly Part[]): NoticeMessage {
   const summaries = said.flatMap(({ summary }) => summary ?? []);
   const attachments = said.flatMap(({ attachment }) => attachment ?? []);
   const topics = said.flatMap(({ topic }) => topic ?? []);

@@ -8,7 +8,7 @@ import {
 import { type ExtensionContext, SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { keySource } from "#core/models";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { noticeMessage } from "#core/notices";
 import { formatDelay, QUOTA_DELAY_MS } from "#core/retry-after";
 import { adviceFor, tooLarge, withAdvice } from "./advice.ts";
 import { diagnose, providerWords } from "./diagnose.ts";
@@ -148,11 +148,7 @@ async function failOver(
   }
   if (goesOn) {
     // A queued message is what makes pi continue the run, after it has compacted for the new window if it must.
-    const details: NoticeDetails = { version: 1, topics: [], summaries: [] };
-    pi.sendMessage(
-      { customType: NOTICE, content: frameNotice(RESUME), display: false, details },
-      { deliverAs: "steer" },
-    );
+    pi.sendMessage(noticeMessage(RESUME), { deliverAs: "steer" });
   }
   if (outage.kind === "down") return undefined;
   // pi never retries "quota exceeded", and does not suggest a bug report for what was "cancelled".

@@ -2,7 +2,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { AgentBeforeSettleEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { type Boundary, goOnWith } from "#core/notices";
 import { textOf } from "#core/tool";
 import { type Dispatcher, fromHook, gather } from "./dispatch.ts";
 
@@ -54,7 +54,7 @@ export function installStopEvents(core: Core, { has, select }: Dispatcher): void
   let hasContinued = false;
   let isListening = false;
 
-  async function beforeSettle(boundary: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<Resume | undefined> {
+  async function beforeSettle(boundary: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<Boundary | undefined> {
     if (boundary.outcome === "aborted" || boundary.continue || ctx.hasPendingMessages()) return undefined;
     const last = lastReply(ctx);
     if (boundary.outcome === "error") {
@@ -73,11 +73,7 @@ export function installStopEvents(core: Core, { has, select }: Dispatcher): void
       family.warn(`A ${event} hook still objects after ${MAX_CONTINUATIONS} continuations, so the turn ends: ${text}`);
       return undefined;
     }
-    const summary = `${event} hook: ${text.slice(0, MAX_SUMMARY_LENGTH)}`;
-    const details: NoticeDetails = { version: 1, topics: [], summaries: [summary] };
-    const content = frameNotice(fromHook(event, text));
-    const entry = { type: "custom_message", customType: NOTICE, content, display: true, details } as const;
-    return { entries: [...boundary.entries, entry], continue: true };
+    return goOnWith(boundary.entries, fromHook(event, text), `${event} hook: ${text.slice(0, MAX_SUMMARY_LENGTH)}`);
   }
 
   // pi builds the whole context for a handler of this event, so there is none until a hook needs it.
@@ -104,8 +100,6 @@ export function installStopEvents(core: Core, { has, select }: Dispatcher): void
     });
   }
 }
-
-type Resume = Pick<AgentBeforeSettleEvent, "entries" | "continue">;
 
 function lastReply({ sessionManager }: ExtensionContext): AssistantMessage | undefined {
   const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));

@@ -6,7 +6,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { goOnWith } from "#core/notices";
 import type { Prompt, PromptVerdict } from "#core/prompts";
 import type { Goal, Pursuit } from "#core/proof";
 import { plainLine } from "#core/safe-text";
@@ -93,14 +93,7 @@ export function installGoals(core: Core, memory: GoalMemory, evidence: Evidence,
     const limit = count(progress, evidence, host.options.maxRounds);
     if (verdict.isMet) return end(goal, "met", verdict.summary);
     if (limit) return end(goal, "failed", `Gave up after ${limit}. ${verdict.summary}`);
-    const details: NoticeDetails = {
-      version: 1,
-      topics: [],
-      summaries: [`Round ${progress.rounds}. ${verdict.summary}`],
-    };
-    const content = frameNotice(verdict.feedback);
-    const entry = { type: "custom_message", customType: NOTICE, content, display: true, details } as const;
-    return { entries: [...event.entries, entry], continue: true };
+    return goOnWith(event.entries, verdict.feedback, `Round ${progress.rounds}. ${verdict.summary}`);
   }
 
   core.session.onStart((_ctx, { reason }) =>

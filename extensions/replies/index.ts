@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { meantTool } from "#core/dialects/names";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { goOnWith } from "#core/notices";
 import { CUT_CALL_RESULT, type Fault, faultOf, MAX_TRIES } from "./faults.ts";
 import { createRepeats, NOTICE_AT, STOP_AT } from "./repeats.ts";
 
@@ -44,9 +44,7 @@ function watchReplies({ pi }: Core, { stop }: Replies): void {
     const stopListening = pi.on("turn_end", ({ entries }, ctx) => {
       stopListening();
       if (ctx.signal?.aborted) return undefined;
-      const details: NoticeDetails = { version: 1, topics: [], summaries: [summary] };
-      const notice = { customType: NOTICE, content: frameNotice(text), display: true, details };
-      return { entries: [...entries, { type: "custom_message", ...notice }], continue: true };
+      return goOnWith(entries, text, summary);
     });
   }
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { loadCatalog } from "#core/catalog";
 import type { Host } from "#core/host";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { noticeMessage } from "#core/notices";
 import { displayPath, projectSlug } from "#core/paths";
 import { createFile, jsonLines } from "#core/whole-file";
 import { EXIT } from "../exit.ts";
@@ -66,8 +66,8 @@ export async function importTranscript(
   session.appendCustomEntry(SOURCE_ENTRY, { version: 1, sessionId: id, path });
   session.appendSessionInfo(title);
   appendSteps(session, await activeBranch(rowsOf(path)));
-  const details: NoticeDetails = { version: 1, topics: [], summaries: [`Continued from Claude Code: ${title}`] };
-  session.appendCustomMessageEntry(NOTICE, frameNotice(HANDOVER), true, details);
+  const { customType, content, display, details } = noticeMessage(HANDOVER, `Continued from Claude Code: ${title}`);
+  session.appendCustomMessageEntry(customType, content, display, details);
   // pi would look for the model of the last reply.
   const { defaultModel } = await loadCatalog(host);
   if (defaultModel) session.appendModelChange(defaultModel.provider, defaultModel.id);

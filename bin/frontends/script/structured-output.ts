@@ -3,7 +3,7 @@ import { parseJsonObject } from "#core/config/json-file";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import type { JsonObject } from "#core/json";
-import { frameNotice, NOTICE, type NoticeDetails } from "#core/notices";
+import { goOnWith } from "#core/notices";
 import { check } from "#core/schema";
 import { textResult } from "#core/tool";
 import { usageError } from "../../cli/exit.ts";
@@ -58,12 +58,7 @@ export function installStructuredOutput({ pi, tools }: Core, turns: Turns, schem
   pi.on("agent_before_settle", ({ outcome, entries, continue: goesOn }) => {
     if (outcome !== "completed" || goesOn || turns.current().structured !== undefined || !mayTryAgain())
       return undefined;
-    const content = frameNotice(`Only an answer given through ${STRUCTURED_OUTPUT} reaches the caller. Call it now.`);
-    const details: NoticeDetails = { version: 1, topics: [], summaries: [] };
-    return {
-      entries: [...entries, { type: "custom_message", customType: NOTICE, content, display: false, details }],
-      continue: true,
-    };
+    return goOnWith(entries, `Only an answer given through ${STRUCTURED_OUTPUT} reaches the caller. Call it now.`);
   });
   pi.on("agent_settled", () => {
     misses = 0;
