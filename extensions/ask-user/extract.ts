@@ -3,7 +3,7 @@ import type { Api, AssistantMessage, Model, ThinkingLevel } from "@earendil-work
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "#core/core";
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 import { askSideModel, type SideCall } from "#core/side-model";
 import { textOf } from "#core/tool";
 import defaultPrompt from "./extract.md";
@@ -93,14 +93,7 @@ function jsonIn(text: string): unknown {
     /[[{].*[\]}]/s.exec(text)?.[0],
     /\{.*\}/s.exec(text)?.[0],
   ];
-  for (const span of spans) {
-    try {
-      return JSON.parse(span ?? "");
-    } catch {
-      // Not this span: try the next.
-    }
-  }
-  return undefined;
+  return spans.map((span = "") => parseJson(span)).find((value) => value !== undefined);
 }
 
 function tidied(raw: unknown, index: number): Question {

@@ -1,5 +1,5 @@
 import { Type } from "typebox";
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 import type { Option, Question } from "#core/questions";
 import { plainLine, plainText } from "#core/safe-text";
 
@@ -105,12 +105,7 @@ function problemsOf(asked: Question, earlier: readonly Question[]): string[] {
 
 /** Models often send an array or a boolean as a string of JSON. */
 function parsed(value: unknown): unknown {
-  if (typeof value !== "string") return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return undefined; // The caller reports it as missing.
-  }
+  return typeof value === "string" ? parseJson(value) : value;
 }
 
 function text(value: unknown): string {

@@ -1,6 +1,6 @@
 import type { AssistantMessage, Context, Message } from "@earendil-works/pi-ai";
 import { errorMessage } from "#core/errors";
-import { isObject, type JsonObject } from "#core/json";
+import { objectIn } from "#core/json";
 import { textOf } from "#core/tool";
 import instructions from "./classifier.md";
 import review from "./review.md";
@@ -82,15 +82,6 @@ function readReview(text: string, words: readonly string[]): Omit<Verdict, "stag
   if (typeof quote !== "string" || !quote.trim()) return { outcome: risk === "none" ? "allow" : "block", reason };
   if (isQuoted(quote, words)) return { outcome: "allow", reason: `${reason} The user said: "${quote}"` };
   return { outcome: "block", reason: `${reason} The consent that the classifier quoted is not in the user's words.` };
-}
-
-function objectIn(text: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-    return isObject(value) ? value : {};
-  } catch {
-    return {}; // The caller reports it as unreadable.
-  }
 }
 
 /** Whole words in their order, whatever the case and punctuation. One word counts only if it is all that was said. */

@@ -1,6 +1,6 @@
 import type { AgentDetails } from "./agent.ts";
 import type { ChangeDetails, ReadDetails } from "./file-tools.ts";
-import { isObject, type JsonObject } from "./json.ts";
+import { isObject, type JsonObject, objectOf } from "./json.ts";
 import type { Outcome } from "./pipeline.ts";
 import { textOf } from "./tool.ts";
 
@@ -28,7 +28,7 @@ export function toClaudeResponse(
     return { type: kind, ...common, content: input.content, structuredPatch: kind === "create" ? [] : hunks };
   }
   const [first]: unknown[] = Array.isArray(input.edits) ? input.edits : [];
-  const { oldText, newText, replaceAll }: JsonObject = isObject(first) ? first : {};
+  const { oldText, newText, replaceAll } = objectOf(first);
   return { ...common, oldString: oldText, newString: newText, structuredPatch: hunks, replaceAll: replaceAll === true };
 }
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "./json.ts";
+import { isObject, type JsonObject, objectOf } from "./json.ts";
 import { type Answer, type Answerer, blankAnswer, isAnswered, type Question, type Result } from "./questions.ts";
 import { plainLine, plainText } from "./safe-text.ts";
 import type { Checked } from "./schema.ts";
@@ -22,7 +22,7 @@ export function resultFromOutside(
   }
   const problems: string[] = [];
   const values = byQuestion(questions, given.answers, problems);
-  const annotations = byQuestion(questions, isObject(given.annotations) ? given.annotations : {}, problems);
+  const annotations = byQuestion(questions, objectOf(given.annotations), problems);
   const answers = questions.map((question, index): Answer => {
     const annotation = annotations.get(question);
     const note = isObject(annotation) && typeof annotation.notes === "string" && plainText(annotation.notes).trim();

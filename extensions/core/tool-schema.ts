@@ -1,7 +1,7 @@
 /** Tool schemas as providers take them. Fitting only loosens a schema, and puts what it drops into words. */
 import { unescape as percentDecoded } from "node:querystring";
 import type { Tool } from "@earendil-works/pi-ai";
-import { isObject, type JsonObject } from "./json.ts";
+import { isObject, type JsonObject, objectOf } from "./json.ts";
 import { ellipsized, plainText } from "./safe-text.ts";
 
 /** `grammar` is for a server that may compile schemas to a grammar, as llama.cpp and all that is built on it do. */
@@ -154,7 +154,7 @@ function convertValue(key: string, value: unknown, walk: Walk): unknown {
       return typeOf(value);
     case "properties":
     case "patternProperties": {
-      const allowed = Object.entries(isObject(value) ? value : {}).filter(([, each]) => each !== false);
+      const allowed = Object.entries(objectOf(value)).filter(([, each]) => each !== false);
       return Object.fromEntries(allowed.map(([name, each]) => [name, convert(each, walk)]));
     }
     case "required":
@@ -231,7 +231,7 @@ function describeForms(forms: readonly JsonObject[]): string | undefined {
 }
 
 function propertiesOf({ properties }: JsonObject): JsonObject {
-  return isObject(properties) ? properties : {};
+  return objectOf(properties);
 }
 
 function namesIn(list: unknown): string[] {

@@ -4,6 +4,7 @@ import { readJsonFile } from "#core/config/json-file";
 import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { foreignAddress } from "#core/gateways/address";
 import { gatewayFindings } from "#core/gateways/findings";
+import { parseJson } from "#core/json";
 import { keySource } from "#core/models";
 import { counted } from "#ui/format";
 
@@ -60,12 +61,7 @@ function unreadable(file: string, level: Finding["level"], area: string): Findin
 }
 
 function isStrictJson(text: string): boolean {
-  try {
-    JSON.parse(text.trim() || "{}");
-    return true;
-  } catch {
-    return false;
-  }
+  return parseJson(text.trim() || "{}") !== undefined;
 }
 
 function modelFindings({ piSettings, defaultModel }: Catalog): Finding[] {

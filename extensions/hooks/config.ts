@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import type { Env } from "#core/process";
 import type { CallbackHook } from "#core/supplied";
 import { type Matcher, parseMatcher } from "./matcher.ts";
@@ -100,14 +100,14 @@ export function parseHooks({ hooks: table, ...origin }: HookSource): ParsedHooks
     void parsed.problems.push({ status, file: origin.file, event, reason });
 
   function readGroup(event: HookEvent, group: unknown): void {
-    const { hooks, matcher: given }: JsonObject = isObject(group) ? group : {};
+    const { hooks, matcher: given } = objectOf(group);
     if (!Array.isArray(hooks) && !isObject(hooks)) {
       report("refused", event, 'each entry must be {"matcher": …, "hooks": […]}');
       return;
     }
     const matcher = matcherFor(event, given);
     for (const handler of [hooks].flat()) {
-      const fields: JsonObject = isObject(handler) ? handler : {};
+      const fields = objectOf(handler);
       if (IGNORED_TYPES.includes(fields.type)) {
         report("ignored", event, `onecode runs the types command, http and prompt, not ${fields.type}`);
         continue;
@@ -119,7 +119,7 @@ export function parseHooks({ hooks: table, ...origin }: HookSource): ParsedHooks
   }
 
   if (!isObject(table)) report("refused", "hooks", "it must be an object with a list for each event");
-  for (const [name, groups] of Object.entries(isObject(table) ? table : {})) {
+  for (const [name, groups] of Object.entries(objectOf(table))) {
     const event = EVENTS.find((known) => known === name);
     const meant = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase().replace(/[-_]/g, ""));
     if (event) for (const group of [groups ?? []].flat()) readGroup(event, group);
@@ -156,7 +156,7 @@ function readAction(fields: JsonObject): Action | string {
   if (fields.type === "http") {
     const url = textOrNothing(fields.url);
     if (!url || !/^https?:$/.test(URL.parse(url)?.protocol ?? "")) return '"url" must be an http or https address';
-    const headers = Object.entries(isObject(fields.headers) ? fields.headers : {});
+    const headers = Object.entries(objectOf(fields.headers));
     return {
       type: "http",
       url,

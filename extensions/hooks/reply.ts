@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, parseJson } from "#core/json";
 import { type HookEvent, PROMPT_EVENTS } from "./config.ts";
 import type { Ran } from "./run.ts";
 
@@ -38,8 +38,8 @@ export function readReply(event: HookEvent, name: string, ran: Ran): Reply {
   }
   const stdout = ran.stdout.trim();
   const stderr = ran.stderr.trim();
-  const json = stdout.startsWith("{") ? parseObject(stdout) : undefined;
-  const said = json ? readJson(event, name, json) : { specific: {} };
+  const json = stdout.startsWith("{") ? parseJson(stdout) : undefined;
+  const said = isObject(json) ? readJson(event, name, json) : { specific: {} };
   if (ran.code === 2) return { ...said, block: stderr || said.block || NO_REASON };
   if (json) return said;
   if (ran.code !== 0) return { failure: `${name} failed: ${stderr || `exit code ${ran.code}`}`, specific: {} };
@@ -66,14 +66,6 @@ function readJson(event: HookEvent, name: string, json: JsonObject): Reply {
     defers: decision === "defer" || undefined,
     specific,
   };
-}
-
-function parseObject(json: string): JsonObject | undefined {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined; // Then it is plain text.
-  }
 }
 
 function text(value: unknown): string | undefined {

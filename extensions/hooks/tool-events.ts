@@ -1,7 +1,7 @@
 import { claudeToolNames } from "#core/claude-names";
 import { toClaudeResponse } from "#core/claude-response";
 import type { Core } from "#core/core";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import { frameNotice } from "#core/notices";
 import {
   type AfterStep,
@@ -154,7 +154,7 @@ function responseOf({ name, input }: ToolCall, outcome: Outcome): unknown {
 function replacement({ name }: ToolCall, specific: JsonObject): string | undefined {
   const isServed = name.startsWith("mcp__");
   const output = specific.updatedToolOutput ?? (isServed ? specific.updatedMCPToolOutput : undefined);
-  const fields: JsonObject = isObject(output) ? output : {};
+  const fields = objectOf(output);
   if (name === "bash") {
     return typeof fields.stdout === "string" ? [fields.stdout, fields.stderr].filter(Boolean).join("\n") : undefined;
   }

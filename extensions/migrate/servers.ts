@@ -5,9 +5,8 @@ import { readJsonFile } from "#core/config/json-file";
 import type { OtherAgent } from "#core/config/other-agents";
 import { readConfigText } from "#core/config/text-file";
 import { errorMessage } from "#core/errors";
-import { isObject, type JsonObject } from "#core/json";
+import { type JsonObject, objectOf } from "#core/json";
 
-const tableIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const unlessEmpty = (table: JsonObject): JsonObject | undefined => (Object.keys(table).length > 0 ? table : undefined);
 
@@ -40,20 +39,20 @@ export function serversIn(origin: Origin): Translated[] {
   const { agent, folders } = origin;
   const written: JsonObject =
     agent === "codex"
-      ? Object.assign({}, ...folders.map((folder) => tableIn(codexConfig(folder).mcp_servers)))
+      ? Object.assign({}, ...folders.map((folder) => objectOf(codexConfig(folder).mcp_servers)))
       : opencodeServers(origin);
   const translate = agent === "codex" ? fromCodex : fromOpencode;
   return Object.entries(written).map(([name, entry]) => ({
     name,
-    entry: translate(tableIn(entry)),
-    dropped: Object.keys(tableIn(entry)).filter((key) => !CARRIED[agent].includes(key)),
+    entry: translate(objectOf(entry)),
+    dropped: Object.keys(objectOf(entry)).filter((key) => !CARRIED[agent].includes(key)),
   }));
 }
 
 /** The paths, as they are written, of the skills that Codex is told not to use. */
 export function skillsOffIn(folder: string): string[] {
-  return listIn(tableIn(codexConfig(folder).skills).config)
-    .map(tableIn)
+  return listIn(objectOf(codexConfig(folder).skills).config)
+    .map(objectOf)
     .flatMap(({ path, enabled }) => (enabled === false && typeof path === "string" ? path : []));
 }
 
@@ -75,8 +74,8 @@ function opencodeServers({ folders, isProject }: Origin): JsonObject {
   for (const file of folders.flatMap((folder) => names.map((name) => join(folder, name)))) {
     const read = readJsonFile(file);
     if (read.status === "broken") throw new Error(`${file} cannot be read: ${read.problem}.`);
-    for (const [name, entry] of Object.entries(read.status === "ok" ? tableIn(read.value.mcp) : {})) {
-      servers.set(name, { ...servers.get(name), ...tableIn(entry) });
+    for (const [name, entry] of Object.entries(read.status === "ok" ? objectOf(read.value.mcp) : {})) {
+      servers.set(name, { ...servers.get(name), ...objectOf(entry) });
     }
   }
   return Object.fromEntries(servers);
@@ -84,12 +83,12 @@ function opencodeServers({ folders, isProject }: Origin): JsonObject {
 
 function fromCodex(entry: JsonObject): JsonObject {
   const { command, args, env, cwd, url, enabled, bearer_token_env_var: bearer, tool_timeout_sec: seconds } = entry;
-  const fromVariables = Object.entries(tableIn(entry.env_http_headers)).map(([header, name]) => [
+  const fromVariables = Object.entries(objectOf(entry.env_http_headers)).map(([header, name]) => [
     header,
     `\${${name}}`,
   ]);
   const headers = {
-    ...tableIn(entry.http_headers),
+    ...objectOf(entry.http_headers),
     ...Object.fromEntries(fromVariables),
     ...(typeof entry.bearer_token === "string" && { Authorization: `Bearer ${entry.bearer_token}` }),
     ...(typeof bearer === "string" && { Authorization: `Bearer \${${bearer}}` }),
@@ -117,6 +116,6 @@ function fromOpencode(written: JsonObject): JsonObject | string {
   const [command, ...args] = listIn(entry.command);
   if (url === undefined && command === undefined) return 'it has neither a "url" nor a list as its "command"';
   const endpoint =
-    url === undefined ? { command, args, env, cwd } : { url, headers, oauth: unlessEmpty(tableIn(oauth)) };
+    url === undefined ? { command, args, env, cwd } : { url, headers, oauth: unlessEmpty(objectOf(oauth)) };
   return { ...endpoint, enabled, dialect: "claude" };
 }

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseSkillBlock } from "@earendil-works/pi-coding-agent";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf, parseJson } from "#core/json";
 import { textOf } from "#core/tool";
 import { hasWords } from "#ui/picker";
 
@@ -150,12 +150,7 @@ function linesWith(bytes: Buffer, mark: string): Buffer[] {
 }
 
 function parse(line: Buffer): JsonObject {
-  try {
-    const entry: unknown = JSON.parse(line.toString().trim());
-    return isObject(entry) ? entry : {};
-  } catch {
-    return {}; // A crash can leave half a line.
-  }
+  return objectOf(parseJson(line.toString().trim())); // A crash can leave half a line.
 }
 
 function saidIn(line: Buffer): string {

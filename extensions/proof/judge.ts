@@ -1,7 +1,7 @@
 /** Has a side model say whether a condition holds. */
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { isObject } from "#core/json";
+import { objectIn } from "#core/json";
 import { askSideModel, sideModelFor } from "#core/side-model";
 import { textOf } from "#core/tool";
 import instructions from "./judge.md";
@@ -38,19 +38,11 @@ export async function judge(
       options: { signal },
     });
     const verdict = objectIn(textOf(reply.content));
-    if (isObject(verdict) && typeof verdict.ok === "boolean") {
+    if (typeof verdict.ok === "boolean") {
       return { isMet: verdict.ok, reason: String(verdict.reason ?? "") };
     }
   }
   throw new Error(`${model.id} gave no verdict`);
-}
-
-function objectIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
-  }
 }
 
 type Part = readonly [speaker: string, text: string];

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, parseJson } from "#core/json";
 
 interface Call {
   readonly index: number;
@@ -68,11 +68,7 @@ function startsAnother(call: Call, id: string, name: string, text: string): bool
 }
 
 function isWhole(json: string): boolean {
-  try {
-    return json.trimEnd().endsWith("}") && isObject(JSON.parse(json));
-  } catch {
-    return false;
-  }
+  return json.trimEnd().endsWith("}") && isObject(parseJson(json));
 }
 
 function stringOf(value: unknown): string {

@@ -4,7 +4,7 @@ import { type Static, Type } from "typebox";
 import { projectFolder } from "#core/config/project-folder";
 import { errorCode } from "#core/errors";
 import type { Family } from "#core/family";
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 import { check } from "#core/schema";
 import { appendWhole } from "#core/whole-file";
 
@@ -76,7 +76,7 @@ export function readHistory(folder: string, id: string): History {
   let status: string | undefined;
   for (const data of readFileSync(join(folder, `${id}.jsonl`), "utf8")
     .split("\n")
-    .map(parseLine)) {
+    .map(parseJson)) {
     if (isObject(data) && typeof data.version === "number" && data.version > VERSION) {
       throw new Error(`The journal of ${id} was written by a newer onecode. Update onecode to resume it.`);
     }
@@ -88,14 +88,6 @@ export function readHistory(folder: string, id: string): History {
   }
   if (!start) throw missing;
   return { start, status, finished };
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined; // Blank or torn. The call that it recorded runs again.
-  }
 }
 
 /** The project's run ids, the latest first. */

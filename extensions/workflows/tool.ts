@@ -1,6 +1,7 @@
 import { Type } from "typebox";
 import type { Core } from "#core/core";
 import { jobName, jobStatus } from "#core/job-text";
+import { parseJson } from "#core/json";
 import { plainLine } from "#core/safe-text";
 import { type Access, type Tool, textResult } from "#core/tool";
 import guide from "./guide.md";
@@ -60,11 +61,7 @@ export function workflowTool({ session, can }: Core, parts: ToolParts): Tool<typ
 
 /** Models often send a parameter that has no type as JSON text. */
 function decoded(args: unknown): unknown {
-  try {
-    return typeof args === "string" && /^\s*[[{]/.test(args) ? JSON.parse(args) : args;
-  } catch {
-    return args; // Text that only starts like JSON.
-  }
+  return typeof args === "string" && /^\s*[[{]/.test(args) ? (parseJson(args) ?? args) : args;
 }
 
 function savedList({ saved }: Library): string {

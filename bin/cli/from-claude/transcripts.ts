@@ -3,7 +3,7 @@ import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ENTRYPOINT } from "#core/claude-transcript/index";
 import type { Host } from "#core/host";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, parseJson } from "#core/json";
 import { findProjectRoot, projectSlug } from "#core/paths";
 import { plainLine } from "#core/safe-text";
 import { linesOf } from "../../frontends/script/input.ts";
@@ -55,17 +55,9 @@ function filesIn(folder: string, directory: string): TranscriptFile[] {
 /** The lines that are JSON objects, from byte `start` on. */
 export async function* rowsOf(path: string, start = 0): AsyncGenerator<JsonObject> {
   for await (const line of linesOf(createReadStream(path, { start }))) {
-    const row = parseRow(line);
-    if (row) yield row;
-  }
-}
-
-function parseRow(line: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(line.trim());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined; // Torn, or still being written. The lines around it stand on their own.
+    // One may be torn, or still being written. The lines around it stand on their own.
+    const row = parseJson(line.trim());
+    if (isObject(row)) yield row;
   }
 }
 

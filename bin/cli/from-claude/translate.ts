@@ -3,7 +3,7 @@
 import type { AssistantMessage, ImageContent, TextContent, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionManager } from "@earendil-works/pi-coding-agent";
 import { claudeToolNames, fromClaudeInput, ownToolName } from "#core/claude-names";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import { textOf } from "#core/tool";
 import { TOOL_NAME as ASK_TOOL } from "../../../extensions/ask-user/questions.ts";
 import { INTERRUPTED } from "../../../extensions/ask-user/result.ts";
@@ -65,7 +65,7 @@ function appendInput(session: SessionManager, row: JsonObject, blocks: readonly 
 
 /** A prompt that was sent during a turn, or a file that a prompt mentioned. The others describe Claude Code itself. */
 function appendAttachment(session: SessionManager, row: JsonObject): void {
-  const attachment = isObject(row.attachment) ? row.attachment : {};
+  const attachment = objectOf(row.attachment);
   const { type, prompt, commandMode = "prompt", content } = attachment;
   const file = isObject(content) && isObject(content.file) ? content.file : {};
   if (type === "queued_command") {
@@ -108,7 +108,7 @@ function toolCall(block: JsonObject, callIds: Set<string>): ToolCall {
   const ours = ownToolName(theirs);
   const fits = ours !== undefined && (claudeToolNames(ours)[0] === theirs || SAME_ARGUMENTS.includes(theirs));
   const name = fits ? ours : theirs.replace(/[^\w-]/g, "_").slice(0, 64);
-  const input = fromClaudeInput(name, isObject(block.input) ? block.input : {});
+  const input = fromClaudeInput(name, objectOf(block.input));
   return { type: "toolCall", id, name, arguments: input as ToolCall["arguments"] };
 }
 

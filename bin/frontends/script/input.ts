@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { ImageContent } from "@earendil-works/pi-ai";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import type { Prompt } from "./prompt.ts";
 
 /** The lines of a stream. Only a newline ends one: readline would also split JSON at U+2028. */
@@ -30,7 +30,7 @@ export function promptOf({ message }: JsonObject): Prompt {
   const texts: string[] = [];
   const images: ImageContent[] = [];
   for (const block of blocks) {
-    const { type, text } = isObject(block) ? block : ({} as JsonObject);
+    const { type, text } = objectOf(block);
     if (type === "text" && typeof text === "string") texts.push(text);
     else images.push(imageOf(block) ?? refuse(type));
   }

@@ -1,6 +1,6 @@
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import type { CallbackHook, Supplied } from "#core/supplied";
 import { callbackHooks } from "../../../extensions/hooks/callbacks.ts";
 import { entriesIn } from "../../../extensions/mcp/config/sources.ts";
@@ -37,7 +37,6 @@ export function createSetup(): Setup {
   return { hooks: [], pluginDirs: [], launchServers: {}, dynamicServers: {}, ...maps };
 }
 
-const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 const textOf = (value: unknown): string => listOf(value).join("\n\n");
 
@@ -148,7 +147,7 @@ export function suppliedBy(setup: Setup, channel: Channel, args: Arguments): Sup
     async elicit(mcp_server_name, { message, requestedSchema: requested_schema }, signal) {
       const request = { subtype: "elicitation", mcp_server_name, message, mode: "form", requested_schema };
       const { action, content } = (await channel.request(request, signal)) ?? {};
-      if (action === "accept") return { action, content: isObject(content) ? content : {} };
+      if (action === "accept") return { action, content: objectOf(content) };
       return { action: action === "decline" ? action : "cancel" };
     },
     connectMcp(server_name, receive) {

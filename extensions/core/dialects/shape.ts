@@ -1,5 +1,5 @@
 /** Reads what a JSON Schema asks of one value. Any schema may come from a server, so nothing about it is assumed. */
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 
 const MAX_BRANCHES = 64;
 
@@ -78,7 +78,7 @@ function objectShape(branch: JsonObject): ObjectShape {
   const { properties, required, additionalProperties: rest } = branch;
   const hasMore = ["patternProperties", "anyOf", "oneOf", "allOf", "if"].some((keyword) => keyword in branch);
   return {
-    properties: new Map(Object.entries(isObject(properties) ? properties : {})),
+    properties: new Map(Object.entries(objectOf(properties))),
     required: Array.isArray(required) ? required : [],
     others: hasMore || rest ? "expected" : rest === false ? "forbidden" : properties ? "unstated" : "expected",
   };

@@ -1,5 +1,5 @@
 /** What each kind of model server says about its models. */
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import type { ServerKind } from "#core/local-servers";
 
 /** A fact that the server does not give is undefined. */
@@ -41,7 +41,7 @@ export function connectTo(
         signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
       });
       const text = await response.text();
-      return response.ok ? fields(JSON.parse(text)) : { ...errorIn(text), refused: response.status };
+      return response.ok ? objectOf(JSON.parse(text)) : { ...errorIn(text), refused: response.status };
     } catch {
       return { refused: 0 }; // Nothing listens there, or something else does.
     }
@@ -93,7 +93,7 @@ async function listOllama(get: Get, only?: string): Promise<LocalModel[]> {
     const has = (ability: string) => (Array.isArray(abilities) ? abilities.includes(ability) : undefined);
     // Ollama refuses every request with tools for such a model.
     if (has("tools") === false) return [];
-    const info = fields(shown.model_info);
+    const info = objectOf(shown.model_info);
     const thinks = has("thinking");
     return [
       {
@@ -117,12 +117,12 @@ async function listLmStudio(get: Get, only?: string): Promise<LocalModel[]> {
   const models = current.length > 0 ? current : objects((await get("/api/v0/models")).data);
   return models.flatMap(({ key, id = key, type, loaded_instances, loaded_context_length, capabilities }) => {
     if (typeof id !== "string" || (type !== "llm" && type !== "vlm") || id !== (only ?? id)) return [];
-    const { vision, trained_for_tool_use, reasoning } = fields(capabilities);
-    const options = fields(reasoning).allowed_options;
+    const { vision, trained_for_tool_use, reasoning } = objectOf(capabilities);
+    const options = objectOf(reasoning).allowed_options;
     const off = Array.isArray(options) && !options.includes("off") ? null : "none";
     return {
       id,
-      window: size(fields(objects(loaded_instances)[0]?.config).context_length ?? loaded_context_length),
+      window: size(objectOf(objects(loaded_instances)[0]?.config).context_length ?? loaded_context_length),
       vision: type === "vlm" || flag(vision),
       tools: flag(trained_for_tool_use),
       thinking: isObject(capabilities) ? byEffort(Boolean(reasoning), off) : undefined,
@@ -137,12 +137,12 @@ async function listLlamaCpp(get: Get, only?: string): Promise<LocalModel[]> {
   const models = chosen.map(async ({ id, status, architecture }): Promise<LocalModel> => {
     // A router would load the model to answer.
     const props = await get(status ? `/props?model=${encodeURIComponent(String(id))}&autoload=false` : "/props");
-    const inputs = fields(architecture).input_modalities;
+    const inputs = objectOf(architecture).input_modalities;
     return {
       id: only ?? String(id),
-      window: size(fields(props.default_generation_settings).n_ctx),
-      vision: flag(fields(props.modalities).vision) ?? (Array.isArray(inputs) ? inputs.includes("image") : undefined),
-      tools: flag(fields(props.chat_template_caps).supports_tools),
+      window: size(objectOf(props.default_generation_settings).n_ctx),
+      vision: flag(objectOf(props.modalities).vision) ?? (Array.isArray(inputs) ? inputs.includes("image") : undefined),
+      tools: flag(objectOf(props.chat_template_caps).supports_tools),
       thinking: byTemplate(props),
     };
   });
@@ -153,7 +153,7 @@ async function listLlamaCpp(get: Get, only?: string): Promise<LocalModel[]> {
 function listed(entries: readonly JsonObject[], only?: string): LocalModel[] {
   return entries.flatMap(({ id, max_model_len, context_length, context_window, max_input_tokens, ...more }) => {
     if (typeof id !== "string" || id !== (only ?? id)) return [];
-    const inputs = fields(more.architecture).input_modalities;
+    const inputs = objectOf(more.architecture).input_modalities;
     const takes = Array.isArray(more.supported_parameters) ? more.supported_parameters : undefined;
     return {
       id,
@@ -173,7 +173,7 @@ function byEffort(reasoning: boolean, off: string | null): LocalModel["thinking"
 /** llama.cpp hands the request's variables to the chat template, and only the template says which it reads. */
 function byTemplate({ chat_template: template, chat_template_caps: caps }: JsonObject): LocalModel["thinking"] {
   if (typeof template !== "string") return undefined;
-  const stated = fields(caps).reasoning_effort_levels;
+  const stated = objectOf(caps).reasoning_effort_levels;
   const hasSwitch = template.includes("enable_thinking");
   const graded = template.includes("reasoning_effort") ? ["low", "medium", "high"] : [];
   const levels = Array.isArray(stated) && stated.length > 0 ? stated : graded;
@@ -201,10 +201,6 @@ function isOwnedBy(owner: string): (entry: JsonObject) => boolean {
 
 function objects(list: unknown): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
-}
-
-function fields(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
 }
 
 function flag(value: unknown): boolean | undefined {

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type JsonEdit, readJsonFile, updateJsonFile, valueAt } from "#core/config/json-file";
 import { PLAIN_CHAT } from "#core/gateways/catalog";
 import type { Host } from "#core/host";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import { isLoopback } from "#core/local-servers";
 import { WORKABLE_CONTEXT } from "#core/model-roles";
 import type { LocalServer } from "./find.ts";
@@ -103,7 +103,7 @@ function edits(path: JsonEdit["path"], before: JsonObject, after: JsonObject): J
 function providerIn(values: JsonObject, provider: string): JsonObject {
   const providers = valueAt(values, "providers");
   const found = isObject(providers) ? providers[provider] : undefined;
-  return isObject(found) ? found : {};
+  return objectOf(found);
 }
 
 function ownEntry({ models }: JsonObject, id: string): { index: number; entry: JsonObject } | undefined {

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import sniffEncoding from "html-encoding-sniffer";
+import { parseJson } from "#core/json";
 import type { Conversion } from "./convert.worker.ts";
 import type { Body } from "./download.ts";
 
@@ -58,11 +59,7 @@ function decode(bytes: Buffer, contentType: string, isHtml: boolean): string {
 }
 
 function isJson(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === "object";
-  } catch {
-    return false; // Some other text.
-  }
+  return typeof parseJson(text) === "object";
 }
 
 /** Markdown, or the bare text of a page on which the converters fail or take too long. */

@@ -27,7 +27,6 @@ export interface Found {
 
 /** Replies are read tolerantly: these give an empty value for a field that is missing or of another type. */
 export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
-export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const objectsOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
 
 export function hitOf(source: JsonObject, snippet?: unknown): Hit {

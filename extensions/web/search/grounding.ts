@@ -1,5 +1,5 @@
-import type { JsonObject } from "#core/json";
-import { type Hit, hitOf, objectOf, objectsOf, type Query, stringOf } from "./backend.ts";
+import { type JsonObject, objectOf } from "#core/json";
+import { type Hit, hitOf, objectsOf, type Query, stringOf } from "./backend.ts";
 import type { Dialect } from "./route.ts";
 
 /** What a provider's raw stream says about its searches. pi's finished message keeps none of it. */

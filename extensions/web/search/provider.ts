@@ -1,10 +1,10 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import type { JsonObject } from "#core/json";
+import { type JsonObject, objectOf } from "#core/json";
 import { askSideModel, sideModelFor } from "#core/side-model";
 import { textOf } from "#core/tool";
-import { type Found, objectOf, type Query } from "./backend.ts";
+import type { Found, Query } from "./backend.ts";
 import { GROUNDINGS } from "./grounding.ts";
 import type { Dialect } from "./route.ts";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isObject, type JsonObject } from "#core/json";
-import { type Found, hitOf, MAX_RESULTS, objectOf, objectsOf, type Query, stringOf, withOperators } from "./backend.ts";
+import { isObject, type JsonObject, objectOf } from "#core/json";
+import { type Found, hitOf, MAX_RESULTS, objectsOf, type Query, stringOf, withOperators } from "./backend.ts";
 import type { Service } from "./route.ts";
 
 const BRAVE_RETRIES = 3;

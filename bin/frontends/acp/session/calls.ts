@@ -3,7 +3,7 @@ import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ApprovalAsk, Ask } from "#core/ask";
 import type { Core } from "#core/core";
 import { prepareArguments } from "#core/dialects/arguments";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import { ellipsized, revealedText } from "#core/safe-text";
 import { type Access, type Tool, type ToolCall, textOf } from "#core/tool";
 import { changeDiffs, changesIn, firstChange } from "./diffs.ts";
@@ -125,7 +125,7 @@ function agentOf({ profile }: Core): string | undefined {
 
 /** What the model wrote, as far as it can be made out before the pipeline has checked it. */
 function understood(tool: Tool | undefined, written: unknown): { input: JsonObject; accesses: readonly Access[] } {
-  const given = isObject(written) ? written : {};
+  const given = objectOf(written);
   try {
     const prepared = tool ? prepareArguments(tool, given).input : given;
     const input = (tool?.normalize?.(prepared) ?? prepared) as JsonObject;

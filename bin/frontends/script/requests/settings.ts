@@ -4,7 +4,7 @@ import { ownSettingsFiles } from "#core/config/layers";
 import { claimProjectFolder } from "#core/config/project-folder";
 import { EFFORT_LEVEL } from "#core/gateways/settings";
 import { PERMISSION_MODES } from "#core/host";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import { levelWithin, THINKING_LEVELS } from "#core/models";
 import { readConfigured } from "../../../../extensions/permissions/load.ts";
 import { oneOf } from "../../../cli/arguments.ts";
@@ -68,7 +68,7 @@ export const SETTING_REQUESTS: Handlers = {
   async update_settings(request, { core: { host, family }, controls }) {
     const source = oneOf(["userSettings", "localSettings"], textField(request, "source"));
     const key = SAVABLE[source];
-    const { [key]: value, ...others } = isObject(request.settings) ? request.settings : ({} as JsonObject);
+    const { [key]: value, ...others } = objectOf(request.settings);
     if (typeof value !== "string" || Object.keys(others).length > 0) {
       throw new Error(`update_settings saves only "${key}" to ${source}, as text.`);
     }
