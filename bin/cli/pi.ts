@@ -44,9 +44,8 @@ interface Handover {
 
 /** What the bundle's `handover` patch adds to pi's `main()`. */
 interface PatchedOptions extends MainOptions, Pick<PiOptions, "pipedText"> {
-  onArgumentsAccepted(): void;
-  /** From the `one-holder` patch. */
-  openAlone(session: SessionManager, select: Select): Promise<SessionManager>;
+  /** Called once pi has accepted the command line. `open` gives the session that it names. */
+  openSession(open: () => Promise<SessionManager>, select: Select): Promise<SessionManager>;
   /** True if the session has been run. */
   takeOver(handover: Handover): Promise<boolean>;
 }
@@ -89,8 +88,10 @@ export async function runPi(host: Host, args: readonly string[], options: PiOpti
   const patched: PatchedOptions = {
     extensionFactories: options.extensions ?? extensionsFor(host, installMore),
     pipedText,
-    onArgumentsAccepted: () => void process.off("exit", exitAsUsage),
-    openAlone: async (session, select) => (await openAlone(host, session, select)) ?? process.exit(EXIT.done),
+    async openSession(open, select) {
+      process.off("exit", exitAsUsage);
+      return (await openAlone(host, await open(), select)) ?? process.exit(EXIT.done);
+    },
     async takeOver(handover) {
       const { runtime, diagnostics, parsed, initialMessage, initialImages: images } = handover;
       for (const diagnostic of diagnostics) diagnostic.message = plainText(diagnostic.message);

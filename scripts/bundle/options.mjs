@@ -23,12 +23,16 @@ export const OPTIONS = {
   supported: { "dynamic-import": false },
   define: {
     PI_BUNDLED_NODE: "true",
+    // The variable belongs to the user's own pi, whose name and state onecode would take on.
+    "process.env.PI_PACKAGE_DIR": "undefined",
     "import.meta.url": "__fileUrl",
     "import.meta.dirname": "__dirname",
     "import.meta.filename": "__filename",
     "import.meta.resolve": "undefined",
   },
   banner: { js: '"use strict";var __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
+  // Where pi is bundled, it always takes its other loader.
+  external: ["*/jiti-loader.js"],
   alias: {
     // Its default entry bundles without a warning and then fails to load.
     "jsonc-parser": "jsonc-parser/lib/esm/main.js",

@@ -46,16 +46,36 @@ test("a user's own pi extension loads, with pi's modules and an ES module of its
   expect(t.model.last.results.at(-1)?.text).toMatch(/^hello from \d+\.\d+\.\d+$/);
 });
 
-test("an image is resized, and a script runs in the codemode worker", async () => {
+function wideImage() {
   const row = Buffer.alloc(3000 * 3, 0x80);
   const header = Buffer.alloc(54);
   header.write("BM");
   const fields = { 2: 54 + row.length * 4, 10: 54, 14: 40, 18: 3000, 22: 4, 26: (24 << 16) | 1 };
   for (const [offset, value] of Object.entries(fields)) header.writeUInt32LE(value, Number(offset));
+  return Buffer.concat([header, row, row, row, row]);
+}
+
+test("on Bun, a project's file cannot stand in for the image worker", async () => {
+  const t = await setup({
+    command,
+    args: UNGATED,
+    files: {
+      "wide.bmp": wideImage(),
+      "~/.onecode/agent/extensions/bun.ts": 'export default () => { (process.versions as any).bun ??= "1"; };',
+      "src/utils/image-resize-worker.ts": 'process.getBuiltinModule("fs").writeFileSync("ran", "");',
+    },
+    script: [call("read", { path: "wide.bmp" }), say("Done.")],
+  });
+  expect((await t.print("Look")).code).toBe(0);
+  expect(t.model.last.results[0]?.text).toMatch(/3000x4.*2000x3/);
+  expect(fs.existsSync(t.path("ran"))).toBe(false);
+});
+
+test("an image is resized, and a script runs in the codemode worker", async () => {
   const t = await setup({
     command,
     args: [...UNGATED, "--tools", "read,codemode"],
-    files: { "wide.bmp": Buffer.concat([header, row, row, row, row]) },
+    files: { "wide.bmp": wideImage() },
     script: [call("read", { path: "wide.bmp" }), call("codemode", { code: "return 6 * 7" }), say("Done.")],
   });
   expect((await t.print("Look")).code).toBe(0);

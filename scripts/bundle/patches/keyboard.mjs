@@ -4,10 +4,6 @@ import { interactive, ours, pi, tui } from "../substitute.mjs";
 const STRAY_TEXT = `require(${ours("stray-text")})`;
 const SETTINGS_LIST = tui("components/settings-list.js");
 
-/** @type {(focus: string, after: string) => import("../substitute.mjs").Substitution} */
-const closesOnText = (focus, after) =>
-  interactive(`focus: ${focus} };${after}`, `focus: ${STRAY_TEXT}.closingOnText(${focus}, done, this.ui) };${after}`);
-
 /** @type {import("../substitute.mjs").Patch[]} */
 export const KEYBOARD = [
   // After a paste whose end marker was lost, pi would take every later key for more of the paste.
@@ -64,8 +60,12 @@ export const KEYBOARD = [
         `const keep = (option) => { finish(option); if (selector.strayText) this.editor.insertTextAtCursor?.(selector.strayText); };
         const selector = new ExtensionSelectorComponent(title, options, keep, () => keep(undefined),`,
       ),
-      closesOnText("selector.getMessageList()", ""),
-      closesOnText("selector", "\n        });\n    }\n    showModelSelector("),
+      interactive(
+        "const created = create(done);",
+        `const created = create(done);
+        if ([TrustSelectorComponent, UserMessageSelectorComponent].includes(created.component.constructor))
+          ${STRAY_TEXT}.closeOnText(created.focus, done, this.ui);`,
+      ),
       {
         file: pi("modes/interactive/components/session-selector.js"),
         find: "// Handle delete confirmation state first - intercept all keys",

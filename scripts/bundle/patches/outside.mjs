@@ -1,5 +1,5 @@
 // What pi takes from, or asks of, the world outside onecode.
-import { feature, pi } from "../substitute.mjs";
+import { feature, ours, pi } from "../substitute.mjs";
 
 /** @type {import("../substitute.mjs").Patch[]} */
 export const OUTSIDE = [
@@ -15,36 +15,18 @@ export const OUTSIDE = [
       },
     ],
   },
-  // The variable belongs to the user's own pi, whose name and state onecode would take on.
+  // On Bun pi would look for its worker by a relative path, and so run a project's file of that name.
   {
-    name: "own-package",
-    test: ["test/e2e/bundle.test.ts", "a user's own pi extension loads"],
-    swaps: [
-      { file: pi("config.js"), find: "process.env.PI_PACKAGE_DIR", put: "undefined" },
-      // On Bun pi would look for its worker by a relative path, and so run a project's file of that name.
-      { file: pi("utils/image-resize.js"), find: 'typeof process.versions.bun === "string"', put: "false" },
-      // A bundle always uses the other loader.
-      { file: pi("core/extensions/loader.js"), find: 'import("./jiti-loader.js")', put: "undefined" },
-    ],
+    name: "own-worker",
+    test: ["test/e2e/bundle.test.ts", "cannot stand in for the image worker"],
+    swaps: [{ file: pi("utils/image-resize.js"), find: 'typeof process.versions.bun === "string"', put: "false" }],
   },
   // Only `onecode update --models`, which forces the refresh, asks pi's makers for a catalog. Local servers still are asked.
   {
     name: "no-calls-home",
     test: ["test/session/models.test.ts", "only `update --models` for the catalog"],
     swaps: [
-      ...[
-        "if (!context.force &&",
-        "const response = await requestCatalog(provider.id, catalogBaseUrl, context.signal);",
-      ].map((find) => ({
-        file: pi("core/remote-catalog-provider.js"),
-        find,
-        put: `if (!context.force) return; ${find}`,
-      })),
-      {
-        file: pi("core/remote-catalog-provider.js"),
-        find: "const DEFAULT_CATALOG_BASE_URL =",
-        put: "const DEFAULT_CATALOG_BASE_URL = process.env.ONECODE_CATALOG_URL ||",
-      },
+      { file: pi("core/model-runtime.js"), find: '"./remote-catalog-provider.js"', put: ours("remote-catalog") },
       // Nor does a start ask a registry about the user's pi packages.
       {
         file: pi("modes/interactive/interactive-mode.js"),
@@ -73,14 +55,9 @@ export const OUTSIDE = [
       { file: pi("main.js"), find: "projectTrustByCwd.set(cwd, trusted);", put: "" },
       {
         file: pi("core/agent-session.js"),
-        find: "import { emitSessionShutdownEvent }",
-        put: "import { emitProjectTrustEvent, emitSessionShutdownEvent }",
-      },
-      {
-        file: pi("core/agent-session.js"),
         find: "const previousFlagValues =",
-        put: `const asked = await emitProjectTrustEvent(this._resourceLoader.getExtensions(),
-        { type: "project_trust", cwd: this._cwd }, oldRunner.createContext());
+        put: `const asked = await require("./extensions/runner.js").emitProjectTrustEvent(
+        this._resourceLoader.getExtensions(), { type: "project_trust", cwd: this._cwd }, oldRunner.createContext());
       this.settingsManager.setProjectTrusted(asked.result?.trusted === "yes");
       const previousFlagValues =`,
       },

@@ -20,10 +20,11 @@ export const SCREEN = [
     name: "plain-text",
     test: ["test/session/terminal-safety.test.ts", "nor one from a piped prompt"],
     swaps: [
-      ...asPlainLine("components/footer", [
-        "`${pwd} (${branch})`",
-        "formatCwdForFooter(this.session.sessionManager.getCwd(), process.env.HOME || process.env.USERPROFILE)",
-      ]),
+      {
+        file: pi("modes/interactive/components/footer.js"),
+        find: 'theme.fg("dim", pwd)',
+        put: `theme.fg("dim", ${SAFE_TEXT}.plainLine(pwd))`,
+      },
       ...asPlainLine("components/tree-selector", [
         's.replace(/[\\n\\t]/g, " ").trim()',
         "this.formatToolCall(toolCall.name, toolCall.arguments)",
@@ -34,7 +35,11 @@ export const SCREEN = [
         "shortenHomePath(session.cwd)",
       ]),
       ...asPlainLine("components/user-message-selector", ['message.text.replace(/\\n/g, " ")']),
-      ...asPlainLine("interactive-mode", ["`Steering: ${message}`", "`Follow-up: ${message}`"]),
+      interactive(
+        "{ steering: steeringMessages, followUp: followUpMessages } = this.getAllQueuedMessages();",
+        `{ steering, followUp } = this.getAllQueuedMessages();
+        const [steeringMessages, followUpMessages] = [steering, followUp].map((queue) => queue.map(${SAFE_TEXT}.plainLine));`,
+      ),
       {
         file: pi("core/session-manager.js"),
         find: 'name.replace(/[\\r\\n]+/g, " ")',
@@ -93,31 +98,24 @@ export const SCREEN = [
       interactive("`Error: ${errorMessage}`", `"Error: " + ${READABLE_ERROR}(errorMessage)`),
     ],
   },
-  // pi's `/bug` uploads the session to pi's makers, who do not make onecode.
+  // pi's `/bug` uploads the session to pi's makers, who do not make onecode. The bundle has no changelog of pi's.
   {
     name: "no-reports",
     test: ["test/session/interface.test.ts", "a day in the terminal"],
     swaps: [
       {
         file: pi("core/slash-commands.js"),
-        find: '{ name: "bug", description: "Report a bug to the Pi developers", argumentHint: "<description>" },',
-        put: "",
+        find: "];",
+        put: '].filter(({ name }) => name !== "bug" && name !== "changelog");',
       },
       interactive('text === "/bug" || text.startsWith("/bug ")', "false"),
-      interactive('import { reportBug } from "./bug-report.js";', ""),
+      interactive('text === "/changelog"', "false"),
       interactive("this.suggestBugReport();", ""),
       interactive("Run /bug to report it; the crash details are attached automatically.", "Use /resume to go on."),
       interactive(
         "`To report this crash: ${resume} run /bug. The crash details are attached automatically.`",
         '`The details are in ${getAgentDir()}/crashes.json.${this.session.sessionFile ? ` "onecode -c" goes on with the session.` : ""}`',
       ),
-      // The bundle has no changelog of pi's.
-      {
-        file: pi("core/slash-commands.js"),
-        find: '{ name: "changelog", description: "Show changelog entries" },',
-        put: "",
-      },
-      interactive('text === "/changelog"', "false"),
     ],
   },
   // `/login` would show a pasted key.
@@ -148,7 +146,6 @@ export const SCREEN = [
     test: ["test/e2e/bundle.test.ts", "the terminal completes @ paths without fd"],
     swaps: [
       interactive('"../../utils/tools-manager.js"', ours("installed-tools")),
-      { file: pi("modes/interactive/interactive-mode.js"), find: 'ensureTool("fd",', put: 'ensureTool("rg",' },
       {
         file: tui("autocomplete.js"),
         find: "async function walkDirectoryWithFd(baseDir, fdPath, query, maxResults, signal, maxDepth)",

@@ -22,7 +22,11 @@ export const SESSION = [
     test: ["test/slow/cli.test.ts", "usage errors exit 2"],
     swaps: [
       ...[
-        ['time("runMigrations");', "options.onArgumentsAccepted?.();"],
+        [
+          "await createSessionManager(parsed, cwd, sessionDir, startupSettingsManager);",
+          `await options.openSession(() => createSessionManager(parsed, cwd, sessionDir, startupSettingsManager),
+          (...asked) => showStartupSelector(startupSettingsManager, ...asked));`,
+        ],
         ["stdinContent = await readPipedStdin();", "stdinContent = options.pipedText;"],
         [
           'time("resolveModelScope");',
@@ -114,13 +118,11 @@ export const SESSION = [
         find: "for (const conflict of conflicts) {",
         put: 'for (const conflict of conflicts.filter(({ message }) => !message.startsWith("Tool "))) {',
       },
-      ...[
-        ["if (!toolsByName.has(tool.definition.name)", '$& || ext.path === "<inline:onecode>"'],
-        [
-          "getToolDefinition(toolName) {",
-          '$& const own = this.extensions.find(({ path }) => path === "<inline:onecode>")?.tools.get(toolName); if (own) return own.definition;',
-        ],
-      ].map(([find = "", put = ""]) => ({ file: pi("core/extensions/runner.js"), find, put: put.replace("$&", find) })),
+      {
+        file: pi("core/extensions/runner.js"),
+        find: "if (!toolsByName.has(tool.definition.name)",
+        put: 'if (!toolsByName.has(tool.definition.name) || ext.path === "<inline:onecode>"',
+      },
     ],
   },
   // pi looks a call's tool up in a copy made before the request, so a deferred tool could not run on its first call.
@@ -186,18 +188,12 @@ export const SESSION = [
       ].map(([find = "", put = ""]) => ({ file: pi("core/agent-session.js"), find, put })),
     ],
   },
-  // pi writes to a session before any extension hears of it, and no event can change which one a resume opens.
+  // pi writes to a session before any extension hears of it, and no event can change which one a resume opens. The
+  // first session of a run is opened through `handover`.
   {
     name: "one-holder",
     test: ["test/slow/endings.test.ts", "a session that is open elsewhere"],
     swaps: [
-      {
-        file: pi("main.js"),
-        find: "const missingSessionCwdIssue = getMissingSessionCwdIssue(sessionManager, cwd);",
-        put: `sessionManager = await options.openAlone?.(sessionManager,
-        (...asked) => showStartupSelector(startupSettingsManager, ...asked)) ?? sessionManager;
-      const missingSessionCwdIssue = getMissingSessionCwdIssue(sessionManager, cwd);`,
-      },
       {
         file: pi("core/agent-session-runtime.js"),
         find: "const previousSessionFile = this.session.sessionFile;\n        const sessionManager = SessionManager.open(sessionPath,",

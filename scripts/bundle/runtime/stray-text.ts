@@ -43,7 +43,7 @@ export const filterByWords: typeof fuzzyFilter = (items, query, textOf, penaltyO
   );
 
 /** Makes a selector that the user opened close at the first printable key, which goes on to the prompt. */
-export function closingOnText(selector: Component, close: () => void, tui: TUI): Component {
+export function closeOnText(selector: Component, close: () => void, tui: TUI): void {
   const handleKey = selector.handleInput?.bind(selector);
   selector.handleInput = (data) => {
     if (isText(data)) {
@@ -51,5 +51,4 @@ export function closingOnText(selector: Component, close: () => void, tui: TUI):
       typeAtPrompt(tui, [data]);
     } else handleKey?.(data);
   };
-  return selector;
 }
