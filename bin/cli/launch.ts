@@ -3,6 +3,8 @@ import { errorMessage } from "#core/errors";
 import { UNATTENDED } from "#core/frontend";
 import type { Host } from "#core/host";
 import { isFolder } from "#core/paths";
+import { loadPolicy } from "../../extensions/permissions/load.ts";
+import { hiddenFromSearch } from "../../extensions/permissions/policy/decide.ts";
 import { themeArgs } from "../../extensions/status/theme-args.ts";
 import { checkWorktreeFlag } from "../../extensions/worktrees/index.ts";
 import type { Start } from "../frontends/detached/start.ts";
@@ -25,20 +27,21 @@ export async function launch(given: Host, args: Arguments, mode: Mode, start?: S
     throw usageError(`--worktree: ${message}`);
   });
   const needsSessions = Boolean(args.continue || args.resume || args.session);
-  const firstPrompt = asPiOperands(args.operands).find((operand) => !operand.startsWith("@"));
   const isScript = (mode === "print" || mode === "json") && !args.startsNoSession;
   const detached = start && (await import("../frontends/detached/index.ts")).createDetached(args, start);
   const script = editor ?? detached ?? (isScript ? createScript(args, given.env) : undefined);
   const frontend =
     script ?? (mode === "tui" ? createTerminal(given.env, args) : mode === "rpc" ? createRpc() : UNATTENDED);
   const hostServers = (await script?.open()) ?? [];
+  const guarded = await guardedFiles({ ...given, frontend }, args.operands);
+  const firstPrompt = asPiOperands(args.operands, guarded).find((operand) => !operand.startsWith("@"));
   const prepared = await prepareState({ ...given, firstPrompt, frontend }, { needsSessions });
   const { host, modelArgs } = await readModelFlag(prepared, args);
   if (start && host.unsaved) throw new Error("A background session needs a state folder that can be written.");
   if (args.onQuestion && host.unsaved) throw new Error("--on-question park needs a session that can be saved.");
   preparePi(host);
   const session = await chooseSession(host, args);
-  const operands = asPiOperands([...(session.prompt ? [session.prompt] : []), ...(args.operands ?? [])]);
+  const operands = asPiOperands([...(session.prompt ? [session.prompt] : []), ...(args.operands ?? [])], guarded);
   const streamsIn = args.inputFormat === "stream-json" || editor !== undefined;
   const input =
     script && !streamsIn && !start ? await withPipedText(operands, args) : { operands, pipedText: start?.pipedText };
@@ -62,14 +65,26 @@ export async function launch(given: Host, args: Arguments, mode: Mode, start?: S
   });
 }
 
+/** The `@file` arguments that a Read deny or ask rule covers. pi would send them without meeting the gate. */
+async function guardedFiles(host: Host, words: readonly string[] = []): Promise<string[]> {
+  const files = words.filter((word) => word.startsWith("@"));
+  if (files.length === 0) return [];
+  const { resolveReadPath } = await import("pi-internal/core/tools/path-utils.js");
+  const isHidden = hiddenFromSearch((await loadPolicy(host)).policy);
+  return files.filter((word) => isHidden(resolveReadPath(word.slice(1), host.cwd)));
+}
+
 /**
- * pi takes every word that starts with `@` for a whole file. `"@a.md is stale"` is a prompt, and `@a.ts#L2` and `@src/`
- * join the first prompt as mentions.
+ * pi takes every word that starts with `@` for a whole file. `"@a.md is stale"` is a prompt, and `@a.ts#L2`, `@src/` and
+ * the `guarded` files join the first prompt as mentions.
  */
-function asPiOperands(words: readonly string[] = []): string[] {
+function asPiOperands(words: readonly string[] = [], guarded: readonly string[]): string[] {
   const isNoFile = (word: string): boolean => word.startsWith("@") && !existsSync(word.slice(1));
   const mentions = words.filter(
-    (word) => (isNoFile(word) && /^\S+#L\d\S*$/.test(word)) || (word.startsWith("@") && isFolder(word.slice(1))),
+    (word) =>
+      guarded.includes(word) ||
+      (isNoFile(word) && /^\S+#L\d\S*$/.test(word)) ||
+      (word.startsWith("@") && isFolder(word.slice(1))),
   );
   const rest = words
     .filter((word) => !mentions.includes(word))

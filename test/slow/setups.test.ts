@@ -42,6 +42,18 @@ test("@path attaches files, lines and folders under the Read rules, and counts a
   expect(t.read("n.txt")).toBe("15\n");
 });
 
+test("a file that is an argument of its own obeys the Read rules, and is otherwise sent whole", async () => {
+  const t = await setup({
+    files: { ".env": "KEY=hush", "~/my keys": "hush", "~/notes.txt": `${"line\n".repeat(3000)}the end` },
+    settings: { permissions: { deny: ["Read(.env)"], ask: ["Read(~/my keys)"] } },
+    script: [say("ok")],
+  });
+  const run = await t.run(["-p", "@.env", "@~/my keys", "@~/notes.txt", "sum up"]);
+  expect(t.model.last.text).not.toContain("hush");
+  expect(t.model.last.text).toMatch(/the end.*sum up/s);
+  expect(run.stderr).toMatch(/\.env is not attached.*my keys is not attached/s);
+});
+
 test("the transcript shows what a prompt attached", async () => {
   const t = await setup({ files: { "cart.js": "a\nb\nc\n" }, script: [say("Looked.")] });
   const term = await t.terminal();
