@@ -142,7 +142,8 @@ export function compose(host: Host): ExtensionFactory {
       const member = createMember(core, agents);
       const workingSpace = (): readonly string[] => member.workingSpace;
       const limits = (): Limit[] => limitsOf(member);
-      const view = createPolicyView(core, gate, { childMode: member.child?.mode, workingSpace, limits });
+      const { aliases } = shellFunctions;
+      const view = createPolicyView(core, gate, { childMode: member.child?.mode, workingSpace, limits, aliases });
       const mayRead = (path: string): boolean => readsUnasked(path, view.policy());
       const attachments = createAttachments(core, hookRegistry);
 

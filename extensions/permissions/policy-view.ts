@@ -16,6 +16,7 @@ export interface ViewNeeds {
   /** More folders that this session may write without asking, such as an agent's memory. */
   workingSpace?(): readonly string[];
   limits?(): readonly Limit[];
+  aliases?(): Policy["aliases"];
 }
 
 /** One session's view of the gate. It asks nobody. What the family shares, such as the mode and grants, is on `Gate`. */
@@ -47,7 +48,7 @@ export function createPolicyView(core: Core, gate: Gate, needs: ViewNeeds): Poli
     const workingSpace = [...shared.workingSpace, ...(needs.workingSpace?.() ?? [])];
     const rules = limits().length > 0 ? [...shared.rules, ...limits()] : shared.rules;
     const mode = stricterMode(shared.mode, childMode ?? shared.mode);
-    return { ...shared, rules, workingSpace, cwd: session.cwd(), mode };
+    return { ...shared, rules, workingSpace, cwd: session.cwd(), mode, aliases: needs.aliases?.() };
   }
 
   return {

@@ -38,20 +38,21 @@ export interface CommandExit {
 /** Runs a command to its end, with its output in the job's log. Rejects if it cannot start. */
 export type RunCommand = (command: Command, job: JobRun) => Promise<CommandExit>;
 
+export async function loadFunctions(core: Core, functions: ShellFunctions | undefined): Promise<void> {
+  const { shell } = userShell(core);
+  if (basename(shell) === "bash") await functions?.load(shell, core.family.warn);
+}
+
 export function createCommandRunner(core: Core, confine: Confine | undefined, functions?: ShellFunctions): RunCommand {
-  async function loadFunctions(): Promise<void> {
-    const { shell } = userShell(core);
-    if (basename(shell) === "bash") await functions?.load(shell, core.family.warn);
-  }
   // While the model thinks. A script that runs no command should not pay for it. A missing shell is the command's to report.
-  if (core.can.reachUser) core.pi.on("agent_start", () => void loadFunctions().catch(() => undefined));
+  if (core.can.reachUser) core.pi.on("agent_start", () => void loadFunctions(core, functions).catch(() => undefined));
 
   return async ({ input, cwd, onOutput, ...command }, job) => {
     const signal = command.signal ?? job.signal;
     if (!isFolder(cwd)) throw new Error(`the working directory ${cwd} no longer exists`);
     if (input.command.includes("\0")) throw new Error("a command cannot contain a NUL character");
     const background = job.inBackground() || input.run_in_background === true;
-    await loadFunctions();
+    await loadFunctions(core, functions);
     const prelude = functions?.preludeFor(input.command);
     const { launch, reportsDirectory } = describeLaunch(core, input.command, { cwd, background, prelude });
     const confined: Confined = (await confine?.(launch, input)) ?? { launch };

@@ -29,12 +29,15 @@ export interface ShellFunctions {
   load(bash: string, warn: (message: string) => void): Promise<void>;
   /** The lines that define them, for a command that names one. Any other command runs as it would without them. */
   preludeFor(command: string): string;
+  /** What each alias stands for. Empty until `load` has ended. */
+  aliases(): ReadonlyMap<string, string>;
 }
 
 export function createShellFunctions(host: Host): ShellFunctions {
   // Not in the session's folder, where the model may write without asking.
   const file = join(host.paths.state, "shell-functions.bash");
   let names = new Set<string>();
+  const aliases = new Map<string, string>();
   let loading: Promise<void> | undefined;
 
   async function read(bash: string): Promise<void> {
@@ -56,6 +59,10 @@ export function createShellFunctions(host: Host): ShellFunctions {
     const lines = ["# Version 1. Written from ~/.bashrc in each run.", "shopt -s extglob", ...definitions.values()];
     saveFile(file, `${lines.join("\n")}\nshopt -s expand_aliases\n`);
     names = new Set(definitions.keys());
+    for (const [name, text] of definitions) {
+      const quoted = /^alias [^=]+='(.*)'\n$/s.exec(text)?.[1];
+      if (quoted) aliases.set(name, quoted.replaceAll("'\\''", "'"));
+    }
   }
 
   return {
@@ -65,6 +72,7 @@ export function createShellFunctions(host: Host): ShellFunctions {
       );
       return loading;
     },
+    aliases: () => aliases,
     preludeFor: (command) =>
       command.split(/[\s;&|()<>`"']+/).some((word) => names.has(word)) ? `. ${shellQuote(file)}\n` : "",
   };

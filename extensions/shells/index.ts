@@ -4,7 +4,7 @@ import { type Guard, refuse } from "#core/pipeline";
 import type { Confine } from "#core/process";
 import { bashTool, circumstancesOf, type Shell } from "./bash.ts";
 import { runCheck } from "./check.ts";
-import { createCommandRunner } from "./command.ts";
+import { createCommandRunner, loadFunctions } from "./command.ts";
 import { createDirectory } from "./directory.ts";
 import type { ShellFunctions } from "./functions.ts";
 import { commandProblem } from "./guard.ts";
@@ -36,8 +36,10 @@ export function installShells(core: Core, { confine, listen, functions }: Shells
     cwd: directory.current,
     resolve: directory.resolve,
     check: (command, signal) => runCheck(core, shell.run, { command, signal }),
-    guard({ name, countsAs, input, accesses: [access] }) {
+    async guard({ name, countsAs, input, accesses: [access] }) {
       if (access?.kind !== "command" || countsAs !== "bash") return undefined;
+      // The gate, which comes next, must know the aliases.
+      await loadFunctions(core, functions);
       if (!isFolder(access.cwd)) return refuse(`workdir ${access.cwd} is not a folder, so nothing ran.`);
       const circumstances = circumstancesOf(core, input, access.cwd);
       const problem = commandProblem(

@@ -165,6 +165,24 @@ test("commands have the functions and aliases of ~/.bashrc, but none that shadow
   expect(t.read("~/loaded")).toBe("x\n");
 });
 
+test("a deny rule holds for what an alias of ~/.bashrc runs, even in bypass mode", async () => {
+  const commands = ["x a.txt", "true && y a.txt", "g 'push'", "g --version"];
+  const t = await setup({
+    args: UNGATED,
+    files: { "~/.bashrc": `alias x='rm -rf' y="echo 'bye'; x" g=git`, "a.txt": "text\n" },
+    settings: { permissions: { deny: ["Bash(rm:*)", "Bash(git push:*)"] } },
+    script: [calls(...commands.map((command) => call("bash", { command }))), say("ok")],
+  });
+  await t.print("go");
+  expect(t.model.last.results.map(({ text }) => /Bash\(.*?\)|git version/.exec(text)?.[0])).toEqual([
+    "Bash(rm:*)",
+    "Bash(rm:*)",
+    "Bash(git push:*)",
+    "git version",
+  ]);
+  expect(t.exists("a.txt")).toBe(true);
+});
+
 test("Codex's global instructions count only for a user who has no others, and an override replaces AGENTS.md", async () => {
   const t = await setup({
     files: {

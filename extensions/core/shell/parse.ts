@@ -25,7 +25,7 @@ import {
   type Word,
 } from "./types.ts";
 import { type Expander, expandHereDoc, expandUnsplit, expandWord, unknownWord } from "./words.ts";
-import { type Launch, unwrap } from "./wrappers.ts";
+import { type Launch, unwrap, unwrapAlias } from "./wrappers.ts";
 
 const MAX_COMMAND_BYTES = 256 * 1024;
 const MAX_WORDS = 10_000;
@@ -46,6 +46,7 @@ interface Place {
   readonly found: Findings;
   readonly budget: { words: number };
   readonly wrappers: number;
+  readonly aliases: ShellStart["aliases"];
   /** Set during the trial round of a loop, which only learns what the loop changes. */
   readonly trial?: boolean;
 }
@@ -64,7 +65,7 @@ export function parseShell(text: string, start: ShellStart): ShellLine {
   const found: Findings = { commands: [], obstacles: new Set(), errors: 0 };
   const around = { background: false, substituted: false, repeats: 1 };
   try {
-    const place = { source: text, around, found, budget: { words: MAX_WORDS }, wrappers: 0 };
+    const place = { source: text, around, found, budget: { words: MAX_WORDS }, wrappers: 0, aliases: start.aliases };
     visitScript(parse(text), startState(start), place);
   } catch {
     // One of our limits, or the stack's.
@@ -318,15 +319,18 @@ function run(invocation: Invocation, state: State, place: Place): Outcome {
   const program = name?.value === undefined || name.glob ? undefined : basename(name.value);
   const { cwds, cwdKnown } = state;
   const alone: Command = { ...place.around, ...invocation, program, cwds, cwdKnown, wraps: [], transparent: false };
-  const wrapping = unwrap(alone);
+  const alias = name && place.aliases?.get(name.text);
+  const wrapping = alias ? unwrapAlias(alias, alone) : unwrap(alone);
   const wraps: Command[] = [];
   const command: Command = { ...alone, wraps, transparent: wrapping?.transparent ?? false };
   place.found.commands.push(command);
   if (!wrapping) return afterCommand(state, command);
 
   const first = place.found.commands.length;
-  const inside = { ...within(place, { wrapper: command }), wrappers: place.wrappers + 1 };
-  const sameShell = /^(?:eval|command|builtin|source|\.)$/.test(program ?? "");
+  // An alias is not expanded again in its own text.
+  const aliases = alias ? new Map([...(place.aliases ?? [])].filter(([key]) => key !== name.text)) : place.aliases;
+  const inside = { ...within(place, { wrapper: command }), wrappers: place.wrappers + 1, aliases };
+  const sameShell = Boolean(alias) || /^(?:eval|command|builtin|source|\.)$/.test(program ?? "");
   // Another process sees only the variables that were exported.
   const inherited = [...state.variables.keys()].filter((key) => key !== "HOME");
   const start = sameShell ? state : inherited.reduce((next, key) => assign(next, key), state);

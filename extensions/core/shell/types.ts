@@ -92,4 +92,6 @@ export interface ShellLine {
 export interface ShellStart {
   readonly cwd: string;
   readonly home: string;
+  /** The text of each alias. A command that names one wraps the commands that it stands for. */
+  readonly aliases?: ReadonlyMap<string, string>;
 }

@@ -136,6 +136,11 @@ function opaque(launches: readonly Launch[]): Wrapping | undefined {
   return launches.length > 0 ? { launches, transparent: false } : undefined;
 }
 
+/** The shell puts an alias's text in place of its name, and then reads the arguments as they were written. */
+export function unwrapAlias(text: string, { words }: Command): Wrapping | undefined {
+  return opaque([script([text, ...words.slice(1).map((word) => word.text)].map(literalWord))]);
+}
+
 function script(words: readonly Word[]): Launch {
   const shape = words.map((word) => (word.glob ? UNKNOWN : word.shape)).join(" ");
   const text = words.map((word) => word.text).join(" ");

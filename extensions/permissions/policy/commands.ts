@@ -59,7 +59,7 @@ export function judgeLine(text: string, cwd: string, outer: CommandScope): Part[
   const whole = tidy(text);
   const exact = allowing.find(({ target }) => target.pattern.exact && matchesText(target.pattern, whole));
   const blanket = outer.blanket ?? exact;
-  const line = parseShell(text, { cwd, home: outer.policy.home });
+  const line = parseShell(text, { cwd, home: outer.policy.home, aliases: outer.policy.aliases });
   const isAlone = line.commands.length === 1;
   const scope: LineScope = {
     ...outer,

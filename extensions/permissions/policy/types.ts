@@ -17,6 +17,8 @@ export interface Policy {
   /** The working directories besides `cwd`. */
   readonly directories: readonly string[];
   readonly home: string;
+  /** The aliases of the user's shell, by name. */
+  readonly aliases?: ReadonlyMap<string, string>;
   /** Files and folders that are protected besides the well-known names, such as onecode's own state. */
   readonly protectedPaths: readonly string[];
   /** Folders that are read and written without asking, even below a protected path: memory, scratch, spilled output. */
