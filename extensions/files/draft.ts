@@ -105,7 +105,7 @@ export async function alter(desk: Desk, draft: Draft, { creates, change }: Alter
     const next = toDocument(bytes, document.encoding) ?? { ...EMPTY, bytes, text: document.encoding.decode(bytes) };
     const after = formOf(desk, path, next.text);
     const diff = diffTexts(form, after);
-    const placeholder = findPlaceholder(diff);
+    const placeholder = findPlaceholder(diff, path);
     if (placeholder) return faulty(draft, describePlaceholder(path, placeholder));
     const replaced =
       form === text
@@ -127,7 +127,7 @@ function describePlaceholder(path: string, { line, lost }: { line: string; lost:
   return (
     `Nothing changed: the new text of ${path} has ${JSON.stringify(line)} where ${lost} of its lines would be deleted. ` +
     "Text is written as given, so spell out the lines to keep, or edit only those that change. " +
-    "If the comment is meant, add it in an edit of its own."
+    "If that line is meant, add it in an edit of its own."
   );
 }
 

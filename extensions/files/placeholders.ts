@@ -11,10 +11,12 @@ const SAYS_SO =
 /** Words that an honest comment may hold too, and so count only where the text shrinks. */
 const HINTS =
   /^\W*(?:(?:\.{3}|…)[\w ()]{0,40}(?:\.{3}|…)|(?:\.{3}|…) ?\(?(?:truncated|snip|etc)|(?:the )?rest of (?:the |your )?(?:\w+ )?(?:code|file|function|class|methods?|tests)(?: (?:stays?|remains?|is|are|as is|the same|unchanged|here))*|(?:keep )?existing (?:imports|methods|functions|tests|fields|routes|props|cases)(?: (?:go )?here| unchanged)?|same as above|no changes (?:below|above))\W*$/i;
+const DOTS = /^(?:\.{3}|…)$/;
+const DECLARES_STUB = /@(?:\w+\.)?(?:abstractmethod|overload)\b|\bclass .*\bProtocol\b/;
 const MAX_PLACEHOLDER_CHARS = 200;
 
-/** A new comment such as `// ... existing code ...` that stands where lines vanish, and how many do. */
-export function findPlaceholder({ hunks }: Diff): { line: string; lost: number } | undefined {
+/** A new line such as `// ... existing code ...` or a bare `...` that stands where lines vanish, and how many do. */
+export function findPlaceholder({ hunks }: Diff, path: string): { line: string; lost: number } | undefined {
   for (const { lines } of hunks) {
     const signed = (sign: string): string[] =>
       lines.flatMap((line) => (line[0] === sign && line.slice(1).trim()) || []);
@@ -22,18 +24,26 @@ export function findPlaceholder({ hunks }: Diff): { line: string; lost: number }
     const [old, kept] = [new Set(removed), new Set(added)];
     // A comment that is reworded loses no code.
     const lost = removed.filter((line) => !kept.has(line) && !isPlaceholder(line, true)).length;
-    const line = added.find((line) => !old.has(line) && isPlaceholder(line, removed.length > added.length));
+    const standsIn = (line: string): boolean =>
+      isPlaceholder(line, removed.length > added.length) && !(line === "..." && areDotsSyntax(path, lines));
+    const line = added.find((line) => !old.has(line) && standsIn(line));
     if (line && lost > 0) return { line, lost };
   }
   return undefined;
 }
 
-/** @param isShrinking A comment of three dots alone is common in examples, and counts only where the text shrinks. */
+/** Whether a bare `...` in this hunk is the body of a Python stub, or the end of a YAML document. */
+function areDotsSyntax(path: string, lines: readonly string[]): boolean {
+  if (/\.ya?ml$/.test(path)) return !lines.some((line) => /^\+\s+\.{3}\s*$/.test(line));
+  return path.endsWith(".pyi") || lines.some((line) => DECLARES_STUB.test(line));
+}
+
+/** @param isShrinking Three dots alone are common in examples, and count only where the text shrinks. */
 function isPlaceholder(line: string, isShrinking: boolean): boolean {
   if (line.length > MAX_PLACEHOLDER_CHARS) return false;
   const comment = (COMMENT.exec(line) ?? DOCSTRING.exec(line))?.[1]?.trim();
+  if (DOTS.test(comment ?? line)) return isShrinking;
   if (comment === undefined) return /^[[(]?(?:\.{3}|…) [\w ]+(?:\.{3}|…)[\])]?$/.test(line) && REFERS_BACK.test(line);
-  if (/^(?:\.{3}|…)$/.test(comment)) return isShrinking;
   if (isShrinking && HINTS.test(comment)) return true;
   return (ELLIPSIS.test(comment) && REFERS_BACK.test(comment)) || SAYS_SO.test(comment);
 }

@@ -91,7 +91,7 @@ describe("a comment in place of code", () => {
     '""" ... existing code ... """',
     "// ...",
   ])("is found in %s", (comment) => {
-    expect(findPlaceholder(diffTexts(around(body), around(comment)))?.line).toBe(comment);
+    expect(findPlaceholder(diffTexts(around(body), around(comment)), "a.js")?.line).toBe(comment);
   });
 
   test.each([
@@ -99,8 +99,20 @@ describe("a comment in place of code", () => {
     ["it was there before", `// ... existing code ...\n${body}`, "// ... existing code ..."],
     ["it is an ordinary comment", body, "// The existing code in g() covers this."],
     ["it is a spread", body, "...rest,"],
-    ["it is Python's ellipsis", body, "..."],
   ])("is let through when %s", (_name, before, after) => {
-    expect(findPlaceholder(diffTexts(around(before), around(after)))).toBeUndefined();
+    expect(findPlaceholder(diffTexts(around(before), around(after)), "a.js")).toBeUndefined();
+  });
+
+  const python = "def f():\n    a()\n    b()\n    c()";
+  test.each([
+    ["a.js", body, "...", true],
+    ["a.py", python, "def f():\n    ...", true],
+    ["a.yml", "a:\n  b: 1\n  c: 2", "a:\n  ...", true],
+    ["a.py", "def f():\n    pass", "def f():\n    ...", false],
+    ["a.py", python, "@abstractmethod\ndef f():\n    ...", false],
+    ["a.pyi", python, "def f():\n    ...", false],
+    ["a.yml", "a: 1\nb: 2\nc: 3", "a: 1\n...", false],
+  ])("a bare ... is refused where code vanishes, unless it is syntax: %s %j to %j", (path, before, after, isFound) => {
+    expect(findPlaceholder(diffTexts(around(before), around(after)), path)?.line).toBe(isFound ? "..." : undefined);
   });
 });
