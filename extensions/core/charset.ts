@@ -127,8 +127,13 @@ function guess(bytes: Buffer): Encoding {
       )
     : [];
   const candidates = matches.flatMap(({ name }) => (GUESSES[name] ? legacy(name, GUESSES[name]) : []));
-  return (
-    candidates.find((one) => one.byteLength(one.decode(bytes)) === bytes.length) ??
-    legacy(WESTERN, "Latin-1 (Windows-1252)")
-  );
+  return candidates.find((one) => one.byteLength(one.decode(bytes)) === bytes.length) ?? latin(bytes);
+}
+
+/** chardet says ISO-8859-2 for Windows-1250 that lacks the letters in which the two differ most. */
+function latin(bytes: Buffer): Encoding {
+  const name = loadCharsetLibraries().chardet.detect(bytes.subarray(0, SNIFF_BYTES));
+  return name === "windows-1250" || name === "ISO-8859-2"
+    ? legacy("Windows-1250")
+    : legacy(WESTERN, "Latin-1 (Windows-1252)");
 }

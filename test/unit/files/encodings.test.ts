@@ -27,6 +27,15 @@ test.each([
   expect(edited(bytes, oldText, newText)).toEqual(iconv.encode(source(comment.replace(oldText, newText)), encoding));
 });
 
+test.each([
+  "Program nie może otworzyć pliku, ponieważ ścieżka jest za długa. Sprawdź ustawienia i spróbuj ponownie.\n",
+  "Soubor se nepodařilo otevřít, protože cesta je příliš dlouhá. Zkontrolujte nastavení a zkuste to znovu.\n",
+])("text in Windows-1250 is read and edited in it: %s", (text) => {
+  const bytes = iconv.encode(text, "windows-1250");
+  expect(decodeText(bytes)).toBe(text);
+  expect(edited(bytes, ".\n", " łč.\n")).toEqual(iconv.encode(text.replace(".\n", " łč.\n"), "windows-1250"));
+});
+
 test("a character that is cut in half keeps its byte, and the rest of the file its encoding", () => {
   const file = (end: string) =>
     Buffer.concat([iconv.encode("读取配置文件并返回结果\n", "gbk"), Buffer.from([0xd6, 0x0a]), Buffer.from(end)]);
