@@ -356,6 +356,19 @@ describe("sessions", () => {
     await expect(other.open({ sessionId }, "session/load")).rejects.toMatchObject({ code: -32002 });
   });
 
+  test("a session that the editor deleted can be brought back in /resume", async () => {
+    const t = await setup({ script: [say("First.")] });
+    await t.print("Begin");
+    const before = t.sessions();
+    await (await openEditor(t)).request("session/delete", { sessionId: before[0][0].id });
+    const term = await t.terminal();
+    await term.submit("/resume");
+    await term.waitFor("undo delete");
+    await term.press("ctrl+z");
+    await term.waitFor("Begin");
+    expect(t.sessions()).toEqual(before);
+  });
+
   test("the mode, the model and the effort are options", async () => {
     const t = await setup({ script: [say("Ok.")] });
     const session = await (await openEditor(t, { args: ["--model", "anthropic/claude-opus-4-6"] })).open();

@@ -1,12 +1,13 @@
 /** The saved sessions, which are the same that `onecode -r` lists. */
-import { realpathSync, rmSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute } from "node:path";
 import type { ListSessionsRequest, ListSessionsResponse } from "@agentclientprotocol/sdk";
 import { parseSkillBlock, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Host } from "#core/host";
 import { claimSession, describeHolder, releaseSession } from "#core/live-sessions";
 import { isFolder } from "#core/paths";
 import { ellipsized, plainLine } from "#core/safe-text";
+import { discard, emptyOld } from "../../../extensions/pickers/trash.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { sessionFolder } from "../../cli/sessions.ts";
 import { protocolError } from "./errors.ts";
@@ -57,13 +58,14 @@ export async function claimStored(host: Host, id: string): Promise<string> {
   return file;
 }
 
-/** A session that is gone already counts as deleted. */
+/** Deletes as `/resume` does, which can undo it. A session that is gone already counts as deleted. */
 export async function deleteSession(host: Host, id: string): Promise<void> {
   const file = (await SessionManager.listAll(folderOf(host))).find((session) => session.id === id)?.path;
   if (!file) return;
   await claim(host, file);
   try {
-    rmSync(file, { force: true });
+    discard(file);
+    emptyOld([dirname(file)]);
   } finally {
     releaseSession(host, file);
   }
