@@ -26,6 +26,11 @@ export const PERMISSION_FLAGS: readonly Flag[] = [
     read: (rules) => ({ allowedTools: [rules] }),
   },
   {
+    usage: "--allow-for-session <rule>",
+    help: 'As an approval "for this session": /clear ends it, and auto mode ignores it',
+    read: (rule) => ({ sessionGrants: [rule] }),
+  },
+  {
     usage: "--disallowedTools <rules...>",
     aliases: ["--disallowed-tools"],
     help: "Deny, in every mode",

@@ -75,6 +75,10 @@ export interface Controls {
   onModeChange(listener: (mode: PermissionMode) => void): void;
   offersAuto(ctx: ExtensionContext): boolean;
   offersBypass(): boolean;
+  /** The rules that the user has approved for this session. */
+  sessionGrants(): string[];
+  /** The working directories that were added during the session. */
+  addedDirectories(): string[];
   /** The model that the run started with, whose name is `default`. */
   initialModel(): Model<Api> | undefined;
   /** Takes an id, `provider/id`, an alias or `default`. Throws if no provider that is set up has it. */

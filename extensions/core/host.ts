@@ -36,6 +36,8 @@ export interface CliOptions {
   /** The values as given: one value can hold several rules. */
   readonly allowedTools?: readonly string[];
   readonly disallowedTools?: readonly string[];
+  /** Rules that the first session starts with, as if the user had approved them for it. */
+  readonly sessionGrants?: readonly string[];
   /** `--add-dir`, as given: relative to `cwd`, and with `~` unexpanded. */
   readonly addDirs?: readonly string[];
   /** `--settings`, as given: a file's path, or JSON text. */

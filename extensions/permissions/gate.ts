@@ -45,6 +45,8 @@ export interface Gate {
   offersAuto(ctx: ExtensionContext): boolean;
   /** Allows these rules for the session, or until the function that it returns is called. Bad rules allow nothing. */
   grant(rules: readonly string[], source?: string): () => void;
+  /** The rules that the user has granted, without those of skills. */
+  sessionGrants(): string[];
   /** Withdraws a grant or an added directory. */
   revoke(granted: Rule | Directory): void;
   addDirectory(path: string): void;
@@ -79,6 +81,12 @@ export function createGate(family: Family, memory: GateMemory): Gate {
     for (const listener of modeListeners) listener(next);
   }
 
+  function grant(texts: readonly string[], source = THIS_SESSION): () => void {
+    const { rules } = parseRules("allow", texts, { source, anchor: family.project().root, granted: true });
+    grants().rules.push(...rules);
+    return () => rules.forEach(revoke);
+  }
+
   function revoke(granted: Rule | Directory): void {
     const own = grants();
     own.rules = own.rules.filter((rule) => rule !== granted);
@@ -93,6 +101,7 @@ export function createGate(family: Family, memory: GateMemory): Gate {
       const start = startingMode(host, settings);
       for (const { message, fix } of start.findings) family.warn(`${message} ${fix}`);
       setMode(start.mode);
+      grant(host.options.sessionGrants ?? []);
     },
     configured,
     policy() {
@@ -117,11 +126,8 @@ export function createGate(family: Family, memory: GateMemory): Gate {
     offersBypass: () =>
       Boolean(memory.bypassed || host.options.skipPermissions || host.options.offerBypass) &&
       !whyUnavailable("bypassPermissions", settings),
-    grant(texts, source = THIS_SESSION) {
-      const { rules } = parseRules("allow", texts, { source, anchor: family.project().root, granted: true });
-      grants().rules.push(...rules);
-      return () => rules.forEach(revoke);
-    },
+    grant,
+    sessionGrants: () => grants().rules.flatMap(({ text, origin }) => (origin.source === THIS_SESSION ? text : [])),
     revoke,
     addDirectory: (path) => void grants().directories.push({ path, source: THIS_SESSION }),
     directories,

@@ -94,6 +94,37 @@ test("/detach lets the running call end, and goes on in the background under the
   expect([t.read("log"), t.sessions().length]).toEqual(["began\nended\n", 1]);
 });
 
+test("approvals for this session move with /detach and attach", async () => {
+  const make = (name) => call("bash", { command: `git init -q ${name}` });
+  const script = [make("a"), askStore(), make("a"), append("asked"), make("a"), say("Done.")];
+  const { t, bg, attach } = await workspace({ script });
+  const term = await t.terminal();
+  await term.submit("go");
+  await term.waitFor("1. Yes");
+  term.type(/(\d)\. Yes.*this session/.exec(term.screen())[1]);
+  await term.waitFor("Which store?");
+  await term.submit("/detach");
+  await term.exited;
+  const { id, session_id } = await bg.waiting("questions");
+  await t.run(["inbox", "answer", id, "--answers", '{"Store": "Redis"}']);
+  expect(JSON.stringify(await bg.waiting("approval"))).toContain("asked");
+  const back = await attach(session_id, "1. Yes");
+  back.type("1");
+  await back.waitFor("Done.");
+});
+
+test("/detach at an approval leaves no word of an abort on the screen", async () => {
+  const { t, bg } = await workspace({ script: [append("ran")] });
+  const term = await t.terminal();
+  await term.submit("the task");
+  await term.waitFor("1. Yes");
+  await term.submit("/detach");
+  await term.exited;
+  await bg.waiting("approval");
+  expect(term.screen()).toMatch(/the task.*onecode attach/s);
+  expect(term.screen()).not.toMatch(/abort|interrupt/i);
+});
+
 test("/detach with a prompt leaves that task behind", async () => {
   const { t, bg } = await workspace({ script: [say("Hello."), say("Done.")] });
   const term = await t.terminal();

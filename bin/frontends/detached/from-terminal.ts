@@ -15,8 +15,7 @@ import { record } from "./recorder.ts";
 import { readSession } from "./records.ts";
 import { flagsNow, flagsToGoOn, startDetached, without } from "./start.ts";
 
-/** The screen above it shows the turn as aborted, which is how pi sees it. */
-const MOVED = "The work has only stopped here, and goes on in the background. To come back:";
+const MOVED = "The work goes on in the background. To come back:";
 
 /** Keeps `onecode sessions` true of a session that has been in the background. */
 export async function recordIfListed(
@@ -101,6 +100,12 @@ export async function detach(
     .finally(() => ui.setStatus("detach", undefined));
   if (!hasStopped) return family.tell("The turn was interrupted, so the session stays here.");
   const operands = [ui.getEditorText(), prompt].filter((text) => text.trim());
+  // Going to the stop's mark moves nothing, but has pi draw the branch again, without what the abort left behind.
+  const mark = sessionManager.getLeafEntry();
+  if (mark?.type === "custom") {
+    await ctx.navigateTree(mark.id).catch(() => undefined); // Only the look is at stake.
+    ui.notify("Detaching", "info"); // In place of pi's line about navigating.
+  }
   const id = sessionManager.getSessionId();
   const hasFile = sessionManager.getEntries().some(({ type }) => type === "message");
   const own = hasFile ? [...flagsToGoOn(flags), `--session=${file}`] : without(flags, "--continue", "--resume");

@@ -41,8 +41,13 @@ export function without(flags: readonly string[], ...names: string[]): string[] 
 /** `flags` with what the user can change in a session, as it is now. */
 export function flagsNow(flags: readonly string[], controls: Controls): string[] {
   const goal = controls.proof.goal();
-  const kept = without(flags, "--permission-mode", ...GOAL_FLAGS);
-  return [...kept, `--permission-mode=${controls.mode()}`, ...(goal ? [`--${goal.kind}=${goal.text}`] : [])];
+  return [
+    ...without(flags, "--permission-mode", "--allow-for-session", ...GOAL_FLAGS),
+    `--permission-mode=${controls.mode()}`,
+    ...controls.sessionGrants().map((rule) => `--allow-for-session=${rule}`),
+    ...controls.addedDirectories().map((path) => `--add-dir=${path}`),
+    ...(goal ? [`--${goal.kind}=${goal.text}`] : []),
+  ];
 }
 
 export function flagsToStart(flags: readonly string[]): string[] {
