@@ -4,12 +4,13 @@ import {
   constants,
   existsSync,
   lstatSync,
+  readdirSync,
   readlinkSync,
   realpathSync,
   type Stats,
   statSync,
 } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const MAX_LINK_HOPS = 40;
@@ -43,6 +44,26 @@ export function isExecutable(path: string): boolean {
   } catch {
     return false; // Not ours to run.
   }
+}
+
+/** The names in a folder. One that is missing, is a file or is closed to us has none. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The folders of a `PATH`, without the relative ones, where a project could put a program of its own. */
+export function pathFolders(path = ""): string[] {
+  return path.split(delimiter).filter(isAbsolute);
+}
+
+export function findProgram(name: string, path: string | undefined): string | undefined {
+  return pathFolders(path)
+    .map((folder) => join(folder, name))
+    .find(isExecutable);
 }
 
 export function expandHome(path: string, home: string): string {
@@ -83,6 +104,11 @@ function linkTarget(path: string): string | undefined {
 /** Whether `path` is `folder` or lies below it. Compares text only. */
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** `from` and the folders above it, up to `top`. */
+export function foldersUp(from: string, top: string = sep): string[] {
+  return from === top || !isInside(from, top) ? [from] : [from, ...foldersUp(dirname(from), top)];
 }
 
 /** The short form of an absolute path for people: relative inside `cwd`, with `~` inside the home. */

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { release } from "node:os";
-import { basename, delimiter, isAbsolute, join } from "node:path";
-import { followLinks } from "#core/paths";
+import { basename, join } from "node:path";
+import { followLinks, pathFolders } from "#core/paths";
 import type { Env } from "#core/process";
 
 /** What commands can count on. It is read from the disk, because starting a program would delay the first request. */
 export function describePrograms(env: Env, shellPath: string | undefined, platform: string = process.platform): string {
-  const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  const folders = pathFolders(env.PATH);
   const find = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
   const sed = find("sed");
   const facts = [

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readJsonFile } from "#core/config/json-file";
 import type { JsonObject } from "#core/json";
-import { followLinks } from "#core/paths";
+import { foldersUp, followLinks } from "#core/paths";
 import type { Env } from "#core/process";
-import { findPrograms, foldersUp, type Place, type Program } from "./programs.ts";
+import { findPrograms, type Place, type Program } from "./programs.ts";
 
 /** One way to start a server. */
 export interface ServerLaunch {

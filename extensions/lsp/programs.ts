@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { followLinks, isExecutable, isInside } from "#core/paths";
+import { delimiter, join, resolve } from "node:path";
+import { foldersUp, followLinks, isExecutable, isInside, pathFolders } from "#core/paths";
 import type { Env } from "#core/process";
 
 /** Where a server would run. */
@@ -17,11 +17,6 @@ export interface Program {
   readonly inProject: boolean;
 }
 
-/** `from` and the folders above it, up to `boundary`. */
-export function foldersUp(from: string, boundary: string): string[] {
-  return from === boundary || !isInside(from, boundary) ? [from] : [from, ...foldersUp(dirname(from), boundary)];
-}
-
 /** The nearest folder that holds one of `markers`. */
 export function nearestRoot(from: string, boundary: string, markers: readonly string[]): string | undefined {
   return foldersUp(from, boundary).find((folder) => markers.some((marker) => existsSync(join(folder, marker))));
@@ -30,7 +25,7 @@ export function nearestRoot(from: string, boundary: string, markers: readonly st
 /** Every copy of a program: the project's nearest first, then those on `PATH`. */
 export function findPrograms(command: string, { root, boundary, env }: Place): Program[] {
   const local = foldersUp(root, boundary).flatMap((folder) => [`${folder}/node_modules/.bin`, `${folder}/.venv/bin`]);
-  const folders = command.includes("/") ? [boundary] : [...local, ...pathFolders(env)];
+  const folders = command.includes("/") ? [boundary] : [...local, ...pathFolders(env.PATH)];
   return [...new Set(folders.map((folder) => resolve(folder, command)))]
     .filter(isExecutable)
     .map((file) => ({ file, inProject: liesIn(file, boundary) }));
@@ -38,13 +33,9 @@ export function findPrograms(command: string, { root, boundary, env }: Place): P
 
 /** A `PATH` on which a server cannot find the project's own `node` or `python`. */
 export function pathOutside({ env, boundary }: Place): string {
-  return pathFolders(env)
+  return pathFolders(env.PATH)
     .filter((folder) => !liesIn(folder, boundary))
     .join(delimiter);
-}
-
-function pathFolders(env: Env): string[] {
-  return (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
 }
 
 function liesIn(path: string, boundary: string): boolean {

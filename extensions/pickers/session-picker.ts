@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import type { Host } from "#core/host";
-import { displayPath } from "#core/paths";
+import { displayPath, namesIn } from "#core/paths";
 import { plainLine } from "#core/safe-text";
 import { counted, formatAge } from "#ui/format";
 import type { Paint } from "#ui/pages";
 import { Picker, type PickerAction, type PickerRow } from "#ui/picker";
-import { namesIn, type Session, SessionScan, sessionFiles } from "./sessions.ts";
+import { type Session, SessionScan, sessionFiles } from "./sessions.ts";
 
 export interface SessionPicking {
   readonly cwd: string;

@@ -1,8 +1,10 @@
 /** Saved sessions, read only as far as a list needs them: pi's own listing parses every line of every file first. */
-import { readdirSync, readFileSync, statSync } from "node:fs";
+
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseSkillBlock } from "@earendil-works/pi-coding-agent";
 import { isObject, type JsonObject, objectOf, parseJson } from "#core/json";
+import { namesIn } from "#core/paths";
 import { textOf } from "#core/tool";
 import { hasWords } from "#ui/picker";
 
@@ -37,14 +39,6 @@ export function sessionFiles(folders: readonly string[]): SessionFile[] {
     }),
   );
   return files.sort((a, b) => b.modifiedMs - a.modifiedMs);
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return []; // Missing, or no folder.
-  }
 }
 
 /** The sessions that match a search, found a slice at a time and no further than they are wanted. */

@@ -1,7 +1,8 @@
 /** Deleted sessions. Each stays beside the others under a name that no list reads, until it is old. */
+
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "./sessions.ts";
+import { namesIn } from "#core/paths";
 
 export const KEPT_DAYS = 30;
 const KEPT_MS = KEPT_DAYS * 24 * 60 * 60 * 1000;

@@ -1,8 +1,6 @@
-/** What a shell line is about to delete or overwrite, as far as that can be read from it. */
-import { readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Host } from "#core/host";
-import { findProjectRoot, followLinks, isFolder, isInside } from "#core/paths";
+import { findProjectRoot, followLinks, isFolder, isInside, namesIn } from "#core/paths";
 import { createProbe, type Probe } from "#core/probe";
 import { type Act, actsOf, isCompressor, type Verb } from "#core/shell/acts";
 import { effectsOf, isDevice } from "#core/shell/effects";
@@ -229,12 +227,4 @@ function mirrored(from: string, path: string, verb: Verb): Hazard[] {
     mirrored(join(from, name), entryAt(join(path, name), VERBS[verb].inPlace), verb),
   );
   return [{ ...VERBS.amend, path }, ...inner];
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return []; // Nor can the command list it.
-  }
 }

@@ -1,6 +1,5 @@
-import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { followLinks } from "#core/paths";
+import { followLinks, namesIn } from "#core/paths";
 import { heirsOf } from "./heirs.ts";
 import type { History, Prompt } from "./history.ts";
 import type { JournalRecord } from "./journal.ts";
@@ -155,11 +154,7 @@ function withoutStayingFolders(steps: readonly Step[], skipped: readonly Skipped
 }
 
 function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).flatMap((name) => (name === TEMPORARY ? [] : join(folder, name)));
-  } catch {
-    return []; // Removing it will fail, and say why.
-  }
+  return namesIn(folder).flatMap((name) => (name === TEMPORARY ? [] : join(folder, name)));
 }
 
 /** Follows a path through the session's changes. Wherever two do not join up, someone else was at work. */

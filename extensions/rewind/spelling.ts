@@ -1,6 +1,7 @@
 /** On macOS and on Windows' drives a name that differs only in case, or in Unicode form, opens the same file. */
-import { readdirSync } from "node:fs";
+
 import { basename, dirname } from "node:path";
+import { namesIn } from "#core/paths";
 
 /**
  * Of paths that differ only in spelling, as after `mv readme README`, those that no folder lists that way. Nothing
@@ -11,7 +12,7 @@ export function otherSpellings(paths: Iterable<string>): Set<string> {
   function isListed(path: string): boolean {
     const folder = dirname(path);
     if (folder === path) return true;
-    const names = listings.get(folder) ?? namesIn(folder);
+    const names = listings.get(folder) ?? new Set(namesIn(folder));
     listings.set(folder, names);
     // A folder above the change may be spelt as the user typed it.
     return names.has(basename(path)) && (!twins.has(folder) || isListed(folder));
@@ -19,12 +20,4 @@ export function otherSpellings(paths: Iterable<string>): Set<string> {
   const groups = Map.groupBy(new Set(paths), (path) => path.normalize().toLowerCase());
   const twins = new Set([...groups.values()].filter(({ length }) => length > 1).flat());
   return new Set([...twins].filter((path) => !isListed(path)));
-}
-
-function namesIn(folder: string): Set<string> {
-  try {
-    return new Set(readdirSync(folder));
-  } catch {
-    return new Set(); // Gone, like all that it held.
-  }
 }

@@ -7,7 +7,7 @@ import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { git } from "#core/git";
 import type { Host } from "#core/host";
-import { findProjectRoot, followLinks, isInside } from "#core/paths";
+import { findProjectRoot, foldersUp, followLinks, isInside } from "#core/paths";
 import type { ShellLine } from "#core/shell/types";
 import { type Fact, record, storeFolder } from "./journal.ts";
 import { type Kept, keep } from "./keep.ts";
@@ -130,8 +130,9 @@ export function createTracker(family: Family, journal: string, observer?: Observ
 
   function watchFile(root: string, named: string): Finish {
     const real = followLinks(named);
-    const isLinkedOut = !isInside(real, root) && ancestry(named).some((folder) => followLinks(folder) === root);
-    const paths = isLinkedOut ? [real] : [real, ...ancestry(real).filter((folder) => !statOf(folder))];
+    const isLinkedOut =
+      !isInside(real, root) && foldersUp(dirname(named)).some((folder) => followLinks(folder) === root);
+    const paths = isLinkedOut ? [real] : [real, ...foldersUp(dirname(real)).filter((folder) => !statOf(folder))];
     refresh(paths, true);
     const since = Date.now();
     const befores = paths.map((path) => ({ path, before: capture(store, path) }));
@@ -251,10 +252,6 @@ function attribute(changes: readonly Change[], running: ReadonlySet<Command>): C
   return (running.size > 0 ? changes : []).map((change) =>
     commands.some((command) => reaches(command, change.path)) ? change : { ...change, doubtful: true },
   );
-}
-
-function ancestry(path: string): string[] {
-  return dirname(path) === path ? [] : [dirname(path), ...ancestry(dirname(path))];
 }
 
 function openCheckout({ host }: Family, store: Store, root: string): Checkout {

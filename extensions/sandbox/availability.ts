@@ -1,6 +1,5 @@
-import { delimiter, isAbsolute, join } from "node:path";
 import type { Host } from "#core/host";
-import { isExecutable } from "#core/paths";
+import { findProgram, isExecutable } from "#core/paths";
 
 const PROBE = "--ro-bind / / --dev /dev --unshare-user --unshare-pid --unshare-net --proc /proc /bin/sh -c :";
 const PROBE_TIMEOUT_MS = 20_000;
@@ -19,11 +18,11 @@ export type Availability =
 /** Whether the sandbox would work on this machine. It tries bubblewrap, and loads no library. */
 export async function sandboxAvailability(host: Host): Promise<Availability> {
   if (process.platform === "darwin") {
-    if (find("sandbox-exec", "/usr/bin")) return { ok: true, programs: {} };
+    if (isExecutable("/usr/bin/sandbox-exec")) return { ok: true, programs: {} };
     return { ok: false, problem: "/usr/bin/sandbox-exec is missing", fix: "Switch the sandbox off." };
   }
   if (process.platform !== "linux") return { ok: false, problem: "it needs Linux or macOS", fix: "Use WSL 2." };
-  const [bwrapPath, socatPath] = ["bwrap", "socat"].map((name) => find(name, host.env.PATH ?? ""));
+  const [bwrapPath, socatPath] = ["bwrap", "socat"].map((name) => findProgram(name, host.env.PATH));
   if (!bwrapPath || !socatPath) {
     const missing = [...(bwrapPath ? [] : ["bubblewrap"]), ...(socatPath ? [] : ["socat"])];
     const problem = `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not installed`;
@@ -39,12 +38,4 @@ export async function sandboxAvailability(host: Host): Promise<Availability> {
     problem: `bubblewrap fails here (${String(probe.stderr).trim().split("\n", 1)[0] || "it gave no reason"})`,
     fix: "It needs unprivileged user namespaces. Ubuntu 24.04 and later need an AppArmor profile for bwrap; most containers and WSL 1 lack them.",
   };
-}
-
-function find(name: string, path: string): string | undefined {
-  const candidates = path
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => join(folder, name));
-  return candidates.find(isExecutable);
 }

@@ -3,10 +3,12 @@
  * protection in every sandbox on the machine. So each process that needs it keeps an empty folder of its own in it, and
  * `rmdir` fails for all but the last. git ignores folders that hold no file.
  */
-import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
+
+import { mkdirSync, rmdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { errorCode } from "#core/errors";
+import { namesIn } from "#core/paths";
 
 const CLAIM = ".onecode-sandbox-";
 const FROM_THIS_MACHINE = `${CLAIM}${hostname()}-`;
@@ -39,7 +41,7 @@ export function createPlaceholders(): Placeholders {
 }
 
 function claim(path: string): boolean {
-  const isPlaceholder = succeeds(() => mkdirSync(path)) || claimsIn(path).length > 0;
+  const isPlaceholder = succeeds(() => mkdirSync(path)) || namesIn(path).some(isClaim);
   return isPlaceholder && succeeds(() => mkdirSync(join(path, FROM_THIS_MACHINE + process.pid), { recursive: true }));
 }
 
@@ -47,16 +49,8 @@ function claim(path: string): boolean {
 function vacate(path: string): void {
   const isSpent = (name: string): boolean =>
     name.startsWith(FROM_THIS_MACHINE) && !isOtherProcess(Number(name.slice(FROM_THIS_MACHINE.length)));
-  for (const name of claimsIn(path).filter(isSpent)) succeeds(() => rmdirSync(join(path, name)));
+  for (const name of namesIn(path).filter(isSpent)) succeeds(() => rmdirSync(join(path, name)));
   succeeds(() => rmdirSync(path));
-}
-
-function claimsIn(path: string): string[] {
-  try {
-    return readdirSync(path).filter(isClaim);
-  } catch {
-    return []; // Missing, or a file.
-  }
 }
 
 function isOtherProcess(pid: number): boolean {

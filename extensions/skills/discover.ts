@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { attachedTrustItem } from "#core/config/attached-hooks";
 import { parseMarkdown } from "#core/config/frontmatter";
@@ -6,7 +5,7 @@ import { loadMarkdown } from "#core/config/markdown";
 import type { TrustItem, TrustSource } from "#core/config/trust";
 import type { Finding } from "#core/finding";
 import { type Host, searchedSources } from "#core/host";
-import { expandHome, followLinks, isFile, isFolder } from "#core/paths";
+import { expandHome, foldersUp, followLinks, isFile, isFolder, namesIn } from "#core/paths";
 import type { Plugin } from "#core/plugin";
 import type { Project } from "#core/project";
 import codeReview from "./shipped/code-review.md";
@@ -81,24 +80,19 @@ export function placesIn(folder: string, qualifier = basename(folder)): Place[] 
 /** The names of the user's and the project's own skills and commands, in lower case, without opening a file. */
 export function ownNames(host: Host, project: Project): Set<string> {
   const names = (host.options.noSkills ? [] : ownPlaces(host, project)).flatMap(({ kind, path }) => {
-    try {
-      const entries = readdirSync(path);
-      if (kind === "command") return entries.flatMap((name) => /^(.+)\.md$/i.exec(name)?.[1] ?? []);
-      return entries.filter((name) => isFile(join(path, name, "SKILL.md")));
-    } catch {
-      return []; // Loading the folder reports what is wrong with it.
-    }
+    // Loading a folder reports what is wrong with it.
+    const entries = namesIn(path);
+    if (kind === "command") return entries.flatMap((name) => /^(.+)\.md$/i.exec(name)?.[1] ?? []);
+    return entries.filter((name) => isFile(join(path, name, "SKILL.md")));
   });
   return new Set(names.map((name) => name.toLowerCase()));
 }
 
 /** A skill beats a command, and then the user's beats the project's. */
 function ownPlaces({ options, paths, cwd: start }: Host, { cwd, root }: Project): Place[] {
-  const upToRoot = (folder: string): string[] =>
-    folder === root || dirname(folder) === folder ? [folder] : [folder, ...upToRoot(dirname(folder))];
   const settingSources = searchedSources(options);
   // In the home, the project's folders are the user's.
-  const folders = upToRoot(cwd).filter((folder) => folder !== followLinks(paths.home));
+  const folders = foldersUp(cwd, root).filter((folder) => folder !== followLinks(paths.home));
   const places = (kind: Place["kind"], user: string, inProject: string): Place[] => [
     ...(settingSources.includes("user") ? [{ kind, origin: "user", path: user } as const] : []),
     ...(settingSources.includes("project") ? folders : []).map(

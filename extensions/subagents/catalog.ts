@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type AttachedHooks, attachedTrustItem } from "#core/config/attached-hooks";
 import { loadMarkdown } from "#core/config/markdown";
 import type { TrustSource } from "#core/config/trust";
@@ -6,7 +6,7 @@ import { errorMessage } from "#core/errors";
 import type { Finding } from "#core/finding";
 import { type Host, searchedSources } from "#core/host";
 import type { JsonObject } from "#core/json";
-import { followLinks } from "#core/paths";
+import { foldersUp, followLinks } from "#core/paths";
 import type { Plugin } from "#core/plugin";
 import type { Project } from "#core/project";
 import { BUILT_IN } from "./built-in.ts";
@@ -96,10 +96,8 @@ export const agentTrust: TrustSource = ({ host, project }) => {
 
 /** The folder that wins comes first. */
 function foldersOf({ options, paths }: Host, { cwd, root }: Project): AgentFolder[] {
-  const upToRoot = (folder: string): string[] =>
-    folder === root || dirname(folder) === folder ? [folder] : [folder, ...upToRoot(dirname(folder))];
   const settingSources = searchedSources(options);
-  const inProject = upToRoot(cwd).map((folder) => ({ path: join(folder, ".claude", "agents"), shipped: true }));
+  const inProject = foldersUp(cwd, root).map((folder) => ({ path: join(folder, ".claude", "agents"), shipped: true }));
   const folders = [
     ...(settingSources.includes("project") ? inProject : []),
     ...(settingSources.includes("user") ? [{ path: join(paths.claude, "agents") }] : []),
