@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { hasEcho, prepareArguments, unknownNote, withoutEcho } from "#core/dialects/arguments";
 import { legalName, meantTool } from "#core/dialects/names";
+import { attempt } from "#core/errors";
 import { frameNotice } from "#core/notices";
 import { textOf } from "#core/tool";
 import { createIdClaims } from "./ids.ts";
@@ -87,6 +88,7 @@ export function installDialects(core: Core, { load, resolveWorkdir }: DialectNee
       const problem = isUnreadable ? `The arguments are not a JSON object: ${call.argumentsError}` : text;
       return hasEcho(problem) ? [{ type: "text", text: withoutEcho(tool, problem) }] : undefined;
     }
+    // For arguments that were refused, the result is that refusal.
     const unknown = isOurs ? attempt(() => prepareArguments(tool, call.arguments).unknown) : undefined;
     return unknown?.length ? [...content, { type: "text", text: frameNotice(unknownNote(tool, unknown)) }] : undefined;
   }
@@ -105,13 +107,4 @@ export function installDialects(core: Core, { load, resolveWorkdir }: DialectNee
     const content = explained(message);
     return content && { message: { ...message, content } };
   });
-}
-
-/** Undefined for arguments that were refused, in which case the result is that refusal. */
-function attempt<T>(prepare: () => T): T | undefined {
-  try {
-    return prepare();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readJsonFile } from "#core/config/json-file";
-import { errorMessage } from "#core/errors";
+import { attempt, errorMessage } from "#core/errors";
 import type { CheckContext, Finding } from "#core/finding";
 import { isObject } from "#core/json";
 import { expandHome } from "#core/paths";
@@ -139,6 +139,7 @@ function claudeInstalls({ host, project }: Scope): Candidate[] {
     const marketplace = marketplaces.find((known) => known.name === from);
     // A catalog can be large, so it is read only where it must say what the plugin holds or where it is.
     if (!marketplace || (!marketplace.isLocal && existsSync(join(copy, MANIFEST)))) return { id, root: copy };
+    // The installed copy works without its marketplace, which the doctor reports.
     if (!catalogs.has(marketplace.name))
       catalogs.set(
         marketplace.name,
@@ -157,12 +158,4 @@ function claudeInstalls({ host, project }: Scope): Candidate[] {
     owner: "Claude Code",
     locate: () => locate(id, written),
   }));
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined; // The installed copy works without its marketplace, which the doctor reports.
-  }
 }

@@ -1,6 +1,8 @@
 /** The files behind a line's hazards, and which of them the store can take. */
+
 import { accessSync, constants, mkdirSync, readdirSync, type Stats, statfsSync } from "node:fs";
 import { dirname } from "node:path";
+import { attempt, succeeds } from "#core/errors";
 import { git } from "#core/git";
 import { followLinks, isInside } from "#core/paths";
 import type { Hazard, Scene } from "./hazards.ts";
@@ -41,7 +43,7 @@ export function stakesOf(hazards: readonly Hazard[], { host, root }: Scene, limi
     const livesOn = !hazard.destroys && known?.livesOn !== false;
     const loses = hazard.destroys && (enters || !stats.isDirectory()) && !isRemade && !isBuilt;
     const stake = { path, stats, inPlace, livesOn, destroys: loses || known?.destroys === true };
-    const names = enters && !isRemade && stakes.size < limit ? namesIn(path) : [];
+    const names = enters && !isRemade && stakes.size < limit ? attempt(() => readdirSync(path)) : [];
     const omission = !enters ? known?.omission : isRemade ? "remade" : stakes.size >= limit ? "many" : undefined;
     stakes.set(path, { ...stake, omission: names ? omission : "unreadable" });
     for (const name of names ?? []) visit(`${path === "/" ? "" : path}/${name}`, hazard);
@@ -49,14 +51,6 @@ export function stakesOf(hazards: readonly Hazard[], { host, root }: Scene, limi
 
   for (const hazard of hazards) visit(hazard.path, hazard);
   return [...stakes.values()];
-}
-
-function namesIn(folder: string): string[] | undefined {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return undefined; // Reported as unreadable.
-  }
 }
 
 /** Whether losing it loses bytes. */
@@ -105,7 +99,7 @@ export function allot(store: Store, stakes: readonly Stake[]): Stake[] {
     if (stored > store.limits.storageBytes || (!destroys && stored > spare.bytes)) return "large";
     if (stored > Math.max(left.room, 0)) return "full";
     if (written > Math.max(left.disk, 0)) return "disk";
-    if (!isReadable(path)) return "unreadable";
+    if (!succeeds(() => accessSync(path, constants.R_OK))) return "unreadable";
     left.files--;
     left.room -= stored;
     left.disk -= written;
@@ -117,15 +111,6 @@ export function allot(store: Store, stakes: readonly Stake[]): Stake[] {
   files.sort((a, b) => Number(b.destroys) - Number(a.destroys) || a.stats.size - b.stats.size);
   const omissions = new Map(files.map((stake) => [stake, omissionOf(stake)]));
   return stakes.map((stake) => (omissions.get(stake) ? { ...stake, omission: omissions.get(stake) } : stake));
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false; // Reported as unreadable.
-  }
 }
 
 export function isUnkept(stake: Stake): boolean {

@@ -1,5 +1,7 @@
 /** git's stash. An entry goes through a journal as a path of its own, `<repository>/.git/stash/<commit>`. */
+
 import { dirname, join } from "node:path";
+import { attempt } from "#core/errors";
 import { gitNow } from "./repository.ts";
 import { ABSENT, type Change, type State, statOf } from "./state.ts";
 import type { Store } from "./store.ts";
@@ -30,14 +32,6 @@ export function stashesOf(repository: string): Stash[] {
   return entries;
 }
 
-function readableStashes(repository: string): Stash[] | undefined {
-  try {
-    return stashesOf(repository);
-  } catch {
-    return undefined; // Nor can a command use them.
-  }
-}
-
 const repositoryAt = (path: string): string => dirname(dirname(path));
 const commitAt = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
@@ -59,15 +53,15 @@ function packed(store: Store, repository: string, entry: Stash): Stash {
 
 /** Returns what has come and gone since it was last asked. `mayPrune`: git may delete a dropped entry at once. */
 export function watchStashes(store: Store, repository: string, mayPrune: boolean): () => Change[] {
-  let earlier = (readableStashes(repository) ?? []).map((entry) =>
-    mayPrune ? packed(store, repository, entry) : entry,
-  );
+  // Stashes that cannot be listed are of no use to a command either.
+  const readable = (): Stash[] | undefined => attempt(() => stashesOf(repository));
+  let earlier = (readable() ?? []).map((entry) => (mayPrune ? packed(store, repository, entry) : entry));
   const pathOf = ({ commit }: Stash): string => join(repository, "stash", commit);
   const without = (entries: Stash[], others: Stash[]): Stash[] =>
     entries.filter(({ commit }) => !others.some((other) => other.commit === commit));
   return () => {
     // A repository that is removed or broken comes back as files, stash and all.
-    const now = statOf(repository) && readableStashes(repository);
+    const now = statOf(repository) && readable();
     if (!now) return [];
     const [dropped, added] = [without(earlier, now), without(now, earlier)];
     earlier = now;

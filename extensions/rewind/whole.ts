@@ -1,7 +1,9 @@
 /** Files that are too large to read and hash. Each is known by its inode and time stamp, and is stored as it is. */
+
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { succeeds } from "#core/errors";
 
 export interface WholeFiles {
   /** The id of the file at a path, which lasts until it is written. A move keeps it. */
@@ -22,15 +24,6 @@ export interface WholeFiles {
 function stampOf(path: string): string | undefined {
   const stats = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && createHash("sha1").update(`${stats.ino} ${stats.size} ${stats.mtimeNs}`).digest("hex");
-}
-
-function succeeds(work: () => void): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false; // The file system does not offer it, or not between these two places.
-  }
 }
 
 /** The folder holds `ID` (a clone or copy), `ID.link` (a hard link) and `STAMP.alias` (a symbolic link to an id). */
@@ -69,6 +62,7 @@ export function openWholeFiles(folder: string): WholeFiles {
       if (stored === copyOf(id) || (stored && mayLink)) return false;
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
       if (!stored) fs.rmSync(linkOf(id), { force: true });
+      // A file system may offer no clones or links, or not between these two places.
       const isCloned = succeeds(() => copy(path, id, fs.constants.COPYFILE_FICLONE_FORCE));
       if (!isCloned && mayLink && succeeds(() => fs.linkSync(path, linkOf(id)))) return true;
       if (!isCloned) copy(path, id, fs.constants.COPYFILE_FICLONE);

@@ -7,7 +7,7 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { errorCode } from "#core/errors";
+import { errorCode, succeeds } from "#core/errors";
 import { namesIn } from "#core/paths";
 
 const CLAIM = ".onecode-sandbox-";
@@ -40,6 +40,7 @@ export function createPlaceholders(): Placeholders {
   };
 }
 
+/** Making or removing a folder fails where it is there already, still in use, or not ours to change. */
 function claim(path: string): boolean {
   const isPlaceholder = succeeds(() => mkdirSync(path)) || namesIn(path).some(isClaim);
   return isPlaceholder && succeeds(() => mkdirSync(join(path, FROM_THIS_MACHINE + process.pid), { recursive: true }));
@@ -58,14 +59,5 @@ function isOtherProcess(pid: number): boolean {
     return pid !== process.pid && process.kill(pid, 0);
   } catch (error) {
     return errorCode(error) !== "ESRCH";
-  }
-}
-
-function succeeds(change: () => unknown): boolean {
-  try {
-    change();
-    return true;
-  } catch {
-    return false; // It is there already, still in use, or not ours to change.
   }
 }

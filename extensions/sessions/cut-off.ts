@@ -1,9 +1,11 @@
 /** A process that is killed leaves calls without results. The model is told which of them had started. */
+
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AssistantMessage, Message, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import { Type } from "typebox";
 import type { Core } from "#core/core";
+import { attempt } from "#core/errors";
 import type { ToolCall as Call } from "#core/pipeline";
 import type { RequestStep } from "#core/requests";
 import { check } from "#core/schema";
@@ -67,7 +69,8 @@ export function installCutOff({ pi, family, profile, session, tools }: Core): Cu
     for (const entry of sessionManager.getEntries()) {
       if (entry.type === "custom" && entry.customType === ENTRY) learn(entry.data);
     }
-    const left = readProgress(file());
+    // There is such a file only after a kill.
+    const left: unknown = attempt(() => JSON.parse(readFileSync(file(), "utf8")));
     if (left === undefined || !learn(left)) return;
     pi.appendEntry(ENTRY, left);
     forget();
@@ -92,14 +95,6 @@ export function installCutOff({ pi, family, profile, session, tools }: Core): Cu
       return next(isWhole ? request : { ...request, context: { ...request.context, messages } });
     },
   };
-}
-
-function readProgress(file: string): unknown {
-  try {
-    return JSON.parse(readFileSync(file, "utf8"));
-  } catch {
-    return undefined;
-  }
 }
 
 /** A reply that broke off runs nothing, and pi does not send it. */

@@ -1,5 +1,6 @@
 import type { Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
+import { attempt } from "#core/errors";
 import { isObject } from "#core/json";
 import type { Tool } from "#core/tool";
 import { cached } from "#ui/cached";
@@ -39,6 +40,7 @@ export function renderersFor(
   });
 
   // pi answers a renderer that throws by printing the call as it came, escape sequences included.
+  // One may throw on arguments that nothing has validated yet, and the plain row then stands in.
   return {
     renderShell: "self",
     renderCall(args, theme, context) {
@@ -108,15 +110,6 @@ function subjectOf(tool: Tool | undefined, args: unknown, expanded: boolean): st
   if (!tool) return expanded ? outline(args).join("\n") : argumentSummary(args);
   const subject = attempt(() => tool.subject?.(args));
   return typeof subject === "string" ? subject : "";
-}
-
-/** Undefined if `draw` throws, as it may on arguments that nothing has validated yet. The plain row then stands in. */
-function attempt<T>(draw: () => T): T | undefined {
-  try {
-    return draw();
-  } catch {
-    return undefined;
-  }
 }
 
 /** A tool's own component inside the row's margin. It may change by itself, so it is asked in every frame. */
