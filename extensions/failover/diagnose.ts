@@ -4,6 +4,7 @@ import {
   isRetryableAssistantError,
   type ProviderResponse,
 } from "@earendil-works/pi-ai";
+import { parseJson } from "#core/json";
 import { QUOTA_DELAY_MS, requestedDelay } from "#core/retry-after";
 
 export type Diagnosis =
@@ -109,10 +110,7 @@ export function providerWords(error: string): string {
   const quoted = [/"raw": ?("(?:[^"\\]|\\.)*")/, /"message": ?("(?:[^"\\]|\\.)*")/]
     .map((field) => field.exec(error)?.[1])
     .find(Boolean);
-  try {
-    if (quoted) return providerWords(String(JSON.parse(quoted)));
-  } catch {
-    // It only looked like JSON, so it is shown as it is.
-  }
+  const words = quoted === undefined ? undefined : parseJson(quoted);
+  if (typeof words === "string") return providerWords(words);
   return error.replace(/\s+/g, " ").trim().slice(0, 400);
 }

@@ -1,7 +1,7 @@
 /** The MCP servers of Codex and opencode, as entries of our own `mcp.json`. */
 import { join } from "node:path";
 import { parse, TomlError } from "smol-toml";
-import { readJsonFile } from "#core/config/json-file";
+import { readJsonObject } from "#core/config/json-file";
 import type { OtherAgent } from "#core/config/other-agents";
 import { readConfigText } from "#core/config/text-file";
 import { errorMessage } from "#core/errors";
@@ -72,9 +72,7 @@ function opencodeServers({ folders, isProject }: Origin): JsonObject {
   // In a project, `config.json` is some other program's file.
   const names = [...(isProject ? [] : ["config.json"]), "opencode.json", "opencode.jsonc"];
   for (const file of folders.flatMap((folder) => names.map((name) => join(folder, name)))) {
-    const read = readJsonFile(file);
-    if (read.status === "broken") throw new Error(`${file} cannot be read: ${read.problem}.`);
-    for (const [name, entry] of Object.entries(read.status === "ok" ? objectOf(read.value.mcp) : {})) {
+    for (const [name, entry] of Object.entries(objectOf(readJsonObject(file).mcp))) {
       servers.set(name, { ...servers.get(name), ...objectOf(entry) });
     }
   }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, parseJson } from "#core/json";
 
 export interface Notebook {
   readonly cells: readonly JsonObject[];
@@ -7,14 +7,9 @@ export interface Notebook {
   readonly metadata: JsonObject;
 }
 
-/** Undefined unless the text is a notebook of nbformat 4. */
+/** Undefined unless the text is a notebook of nbformat 4. Any other file is read and mended as text. */
 export function parseNotebook(text: string): Notebook | undefined {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(asStrictJson(text));
-  } catch {
-    return undefined; // Such a file is read and mended as text.
-  }
+  const parsed = parseJson(asStrictJson(text));
   if (!isObject(parsed) || parsed.nbformat !== 4) return undefined;
   const { cells, metadata, nbformat_minor } = parsed;
   if (!Array.isArray(cells) || !cells.every(isObject)) return undefined;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { readJsonFile } from "#core/config/json-file";
+import { readJsonObject } from "#core/config/json-file";
 import { attempt, errorMessage } from "#core/errors";
 import type { CheckContext, Finding } from "#core/finding";
 import { isObject } from "#core/json";
@@ -121,9 +121,8 @@ function ownInstalls({ host }: Scope): Candidate[] {
 
 function claudeInstalls({ host, project }: Scope): Candidate[] {
   const file = join(host.paths.claude, "plugins", "installed_plugins.json");
-  const read = readJsonFile(file);
-  if (read.status === "broken") throw new Error(`${file} cannot be read: ${read.problem}.`);
-  if (read.status === "missing" || !isObject(read.value.plugins)) return [];
+  const { plugins } = readJsonObject(file);
+  if (!isObject(plugins)) return [];
   const marketplaces = claudeMarketplaces(host);
   const catalogs = new Map<string, MarketplaceCatalog | undefined>();
 
@@ -153,7 +152,7 @@ function claudeInstalls({ host, project }: Scope): Candidate[] {
     return { id, entry, root: live && existsSync(live) ? live : copy };
   }
 
-  return Object.entries(read.value.plugins).map(([id, written]) => ({
+  return Object.entries(plugins).map(([id, written]) => ({
     id,
     owner: "Claude Code",
     locate: () => locate(id, written),

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readJsonFile, valueAt } from "#core/config/json-file";
+import { readJsonFile, readJsonObject, valueAt } from "#core/config/json-file";
 import type { Host } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import { inside } from "./containment.ts";
@@ -48,9 +48,7 @@ export const withoutPassword = (text: string): string => text.replace(/(https?:\
 /** Throws when Claude Code's list is there and cannot be read. */
 export function claudeMarketplaces({ paths }: Host): Marketplace[] {
   const file = join(paths.claude, "plugins", "known_marketplaces.json");
-  const read = readJsonFile(file);
-  if (read.status === "broken") throw new Error(`${file} cannot be read: ${read.problem}.`);
-  return Object.entries(read.status === "ok" ? read.value : {}).flatMap(([name, known]): Marketplace[] => {
+  return Object.entries(readJsonObject(file)).flatMap(([name, known]): Marketplace[] => {
     const at = (key: string): string | undefined => textIn(valueAt(known, key));
     const root = at("installLocation") ?? at("source.path");
     if (!root) return [];

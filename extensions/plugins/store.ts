@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
-import { readJsonFile, updateJsonFile } from "#core/config/json-file";
+import { readJsonObject, updateJsonFile } from "#core/config/json-file";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { check } from "#core/schema";
@@ -42,9 +42,7 @@ export function dataFolder({ paths }: Host, id: string): string {
 
 /** Throws when the file is there and cannot be used. */
 export function readStore(host: Host): Store {
-  const read = readJsonFile(storeFile(host));
-  if (read.status === "broken") throw new Error(`${storeFile(host)} cannot be read: ${read.problem}.`);
-  return toStore(host, read.status === "ok" ? read.value : {});
+  return toStore(host, readJsonObject(storeFile(host)));
 }
 
 function toStore(host: Host, value: JsonObject): Store {

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { projectFolder } from "#core/config/project-folder";
 import type { Host } from "#core/host";
+import { parseJson } from "#core/json";
 import type { Project } from "#core/project";
 import { appendWhole } from "#core/whole-file";
 import type { Change } from "./state.ts";
@@ -59,12 +60,8 @@ export function record(journal: string, fact: Fact, at = Date.now()): void {
 export function readJournal(journal: string): JournalRecord[] {
   const lines = fs.existsSync(journal) ? fs.readFileSync(journal, "utf8").split("\n") : [];
   const records = lines.flatMap((line) => {
-    try {
-      const parsed = JSON.parse(line) as JournalRecord;
-      return parsed.version === 1 && Array.isArray(parsed.changes) ? [parsed] : [];
-    } catch {
-      return []; // Empty or torn.
-    }
+    const parsed = parseJson(line) as JournalRecord | undefined;
+    return parsed?.version === 1 && Array.isArray(parsed.changes) ? [parsed] : [];
   });
   const settled = new Set(records.flatMap((each) => (each.kind === "command" && each.settles) || []));
   return records.filter((each) => each.kind !== "command" || !settled.has(each.fears ?? ""));

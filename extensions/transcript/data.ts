@@ -1,4 +1,4 @@
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 import { plainLine, plainText } from "#core/safe-text";
 import { counted } from "#ui/format";
 
@@ -33,11 +33,8 @@ function brief(value: unknown): string {
 /** Text that is a JSON object or list as an outline, and any other text as it is. */
 export function readable(text: string): string {
   if (text.length > MAX_JSON_LENGTH || !/^\s*[[{]/.test(text)) return text;
-  try {
-    return outline(JSON.parse(text)).join("\n");
-  } catch {
-    return text; // It only began like JSON.
-  }
+  const data = parseJson(text);
+  return data === undefined ? text : outline(data).join("\n");
 }
 
 /** JSON as indented `key: value` lines. */

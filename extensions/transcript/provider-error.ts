@@ -1,4 +1,4 @@
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 import { plainText } from "#core/safe-text";
 
 /**
@@ -8,14 +8,10 @@ import { plainText } from "#core/safe-text";
 export function readableError(text: string): string {
   const start = text.indexOf("{");
   if (start < 0) return text;
-  try {
-    const body: unknown = JSON.parse(text.slice(start));
-    const error = isObject(body) && (body.error ?? body);
-    const message = isObject(error) ? error.message : error;
-    // A router's message is often generic, and the cause is then in its metadata.
-    const isWhole = typeof message === "string" && message !== "" && !(isObject(error) && error.metadata);
-    return isWhole ? text.slice(0, start) + readableError(plainText(message)) : text;
-  } catch {
-    return text; // It only has a brace in it.
-  }
+  const body = parseJson(text.slice(start));
+  const error = isObject(body) && (body.error ?? body);
+  const message = isObject(error) ? error.message : error;
+  // A router's message is often generic, and the cause is then in its metadata.
+  const isWhole = typeof message === "string" && message !== "" && !(isObject(error) && error.metadata);
+  return isWhole ? text.slice(0, start) + readableError(plainText(message)) : text;
 }

@@ -1,6 +1,6 @@
 import { Script as CompiledScript } from "node:vm";
 import { errorMessage } from "#core/errors";
-import { isObject } from "#core/json";
+import { isObject, parseJson } from "#core/json";
 
 const MAX_SCRIPT_LENGTH = 512 * 1024;
 const BLANK = String.raw`(?:\s|//[^\n]*(?:\n|$)|/\*(?:[^*]|\*(?!/))*\*/)*`;
@@ -61,11 +61,8 @@ function readLiteral(text: string): unknown {
     depth += Number(/[{[]/.test(plain)) - Number(/[}\]]/.test(plain));
     if (depth === 0) break;
   }
-  try {
-    return JSON.parse(tokens.join(""));
-  } catch {
-    return undefined; // It holds a variable, a call or a spread.
-  }
+  // With a variable, a call or a spread in it, this is not JSON.
+  return parseJson(tokens.join(""));
 }
 
 function unescaped(text: string): string {

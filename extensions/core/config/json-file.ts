@@ -45,6 +45,13 @@ export function readJsonFile(file: string): JsonFile {
   }
 }
 
+/** The object in a file, which is empty if there is no file. Throws, naming the file, if it cannot be read. */
+export function readJsonObject(file: string): JsonObject {
+  const read = readJsonFile(file);
+  if (read.status === "broken") throw new Error(`${file} cannot be read: ${read.problem}.`);
+  return read.status === "ok" ? read.value : {};
+}
+
 /** Of each JSON file that onecode writes. One that names none, as when written by hand, has this one. */
 export const FILE_VERSION = 1;
 
