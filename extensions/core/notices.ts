@@ -6,6 +6,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "./errors.ts";
 import { isObject } from "./json.ts";
+import { textOf } from "./tool.ts";
 
 /** The `customType` of a stored notice. */
 export const NOTICE = "onecode:notice";
@@ -182,12 +183,17 @@ function createWaker(
 type StoredNotice = Extract<SessionEntry, { type: "custom_message" }>;
 
 /** The notices on the branch since its last compaction, or since its start. */
-export function sinceCompaction(ctx: ExtensionContext): { notices: StoredNotice[]; occasion: "start" | "compaction" } {
+function sinceCompaction(ctx: ExtensionContext): { notices: StoredNotice[]; occasion: "start" | "compaction" } {
   const branch = ctx.sessionManager.getBranch();
   const compaction = branch.findLastIndex(({ type }) => type === "compaction");
   const isStored = (entry: SessionEntry): entry is StoredNotice =>
     entry.type === "custom_message" && entry.customType === NOTICE;
   return { notices: branch.slice(compaction + 1).filter(isStored), occasion: compaction < 0 ? "start" : "compaction" };
+}
+
+/** What the model has been told in the notices that it still has. */
+export function noticeTexts(ctx: ExtensionContext): string[] {
+  return sinceCompaction(ctx).notices.map(({ content }) => textOf(content));
 }
 
 type NoticeMessage = Parameters<ExtensionAPI["sendMessage"]>[0];

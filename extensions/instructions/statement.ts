@@ -1,8 +1,6 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TrustItem } from "#core/config/trust";
 import type { Core } from "#core/core";
-import { sinceCompaction } from "#core/notices";
-import { textOf } from "#core/tool";
+import { noticeTexts } from "#core/notices";
 import { type Setup, toItem } from "./access.ts";
 import { blocksIn, bodyOf, isImport, toBlock, toWithdrawal } from "./blocks.ts";
 import { type Library, openLibrary, problemsOf } from "./library.ts";
@@ -106,7 +104,7 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
     return section(OPENING, unsaid(told, files));
   });
   notices.poll((ctx) => {
-    told ??= toldSoFar(ctx);
+    told ??= blocksIn(noticeTexts(ctx));
     followApprovals();
     const changed = open?.cwd === session.cwd() ? undefined : section(CHANGED, changes(told));
     const more = open && touched.length > 0 ? section(MORE, forTouched(told, open.library)) : undefined;
@@ -124,10 +122,6 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
       open = undefined;
     },
   };
-}
-
-function toldSoFar(ctx: ExtensionContext): Map<string, string> {
-  return blocksIn(sinceCompaction(ctx).notices.map(({ content }) => textOf(content)));
 }
 
 function section(heading: string, blocks: readonly string[]): string | undefined {

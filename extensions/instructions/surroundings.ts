@@ -1,10 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { sinceCompaction } from "#core/notices";
-import { textOf } from "#core/tool";
+import { noticeTexts } from "#core/notices";
 import { gitSnapshot } from "./git-snapshot.ts";
 import { memoryIndex } from "./memory.ts";
 import memoryNote from "./memory-note.md";
@@ -42,7 +40,7 @@ export function stateSurroundings(core: Core, snapshots: Snapshots): void {
     return [stated, await snapshot()].filter(Boolean).join("\n");
   });
   notices.poll((ctx) => {
-    const known = stated ?? noticesSoFar(ctx);
+    const known = stated ?? noticeTexts(ctx).join("\n");
     const now = facts();
     stated = now.join("\n");
     return now.filter((fact) => !known.includes(fact)).join("\n");
@@ -61,12 +59,6 @@ function describeFolders({ host, family, profile }: Core): string[] {
     return memory; // The home is read-only, so there is no such folder to offer.
   }
   return [`Keep temporary files in ${family.scratchFolder()}, which needs no approval.`, ...memory];
-}
-
-function noticesSoFar(ctx: ExtensionContext): string {
-  return sinceCompaction(ctx)
-    .notices.map(({ content }) => textOf(content))
-    .join("\n");
 }
 
 /** In the user's time zone. Not through `Intl`, whose first use is slow. */

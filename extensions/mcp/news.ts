@@ -1,9 +1,8 @@
 /** What the model is told about the servers. `tool_search` lists their tools. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { sinceCompaction } from "#core/notices";
+import { noticeTexts } from "#core/notices";
 import { plainLine } from "#core/safe-text";
-import { textOf } from "#core/tool";
 import { namespaceOf } from "./names.ts";
 import type { Server } from "./server.ts";
 import { clip } from "./text.ts";
@@ -33,7 +32,7 @@ export function createNews({ pi }: Core, visible: () => readonly Server[]): (ctx
   function isNew(heading: string, ctx: ExtensionContext): boolean {
     if (said.has(heading)) return false;
     said.add(heading);
-    return !sinceCompaction(ctx).notices.some(({ content }) => textOf(content).includes(heading));
+    return !noticeTexts(ctx).some((text) => text.includes(heading));
   }
 
   function about(server: Server, active: readonly string[], ctx: ExtensionContext): string[] {

@@ -1,9 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { classifyModel } from "#core/model-roles";
-import { sinceCompaction } from "#core/notices";
+import { noticeTexts } from "#core/notices";
 import type { RequestStep } from "#core/requests";
-import { textOf } from "#core/tool";
 import { replaceMissing } from "./missing.ts";
 import smallModel from "./small-model.md";
 
@@ -31,7 +30,7 @@ export function installModels(core: Core, missing: Set<string>): Models {
   notices.poll((ctx) => {
     if (!wasSilent || !isSmall(ctx)) return undefined;
     wasSilent = false;
-    const isStated = sinceCompaction(ctx).notices.some(({ content }) => textOf(content).includes(GUIDANCE));
+    const isStated = noticeTexts(ctx).some((text) => text.includes(GUIDANCE));
     return isStated ? undefined : GUIDANCE;
   });
 

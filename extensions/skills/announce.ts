@@ -1,11 +1,10 @@
 import { relative } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { sinceCompaction } from "#core/notices";
+import { noticeTexts } from "#core/notices";
 import { isInside } from "#core/paths";
 import type { AfterStep } from "#core/pipeline";
 import { touchedPaths } from "#core/shell/touched";
-import { textOf } from "#core/tool";
 import type { Catalog } from "./catalog.ts";
 import { formatListing, SEARCH_HINT } from "./listing.ts";
 import { DEFAULT_LISTING_BYTES, LISTING_BYTES } from "./settings.ts";
@@ -85,9 +84,7 @@ export function announceSkills(core: Core, catalog: Catalog, hasTool: () => bool
 
 /** Which skills a resumed conversation has been told about. A list too long for descriptions stands for all. */
 function recall(ctx: ExtensionContext, skills: readonly Skill[]): Set<string> {
-  const text = sinceCompaction(ctx)
-    .notices.map(({ content }) => textOf(content))
-    .join("\n");
+  const text = noticeTexts(ctx).join("\n");
   if (text.includes(SEARCH_HINT)) return new Set(skills.map(({ name }) => name));
   return new Set([...text.matchAll(/^- (\S+?)(?:: |$)/gm)].map(([, name = ""]) => name));
 }

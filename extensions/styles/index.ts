@@ -3,10 +3,9 @@ import { saveSetting } from "#core/config/save";
 import { LANGUAGE, OUTPUT_STYLE } from "#core/config/style";
 import type { OutputStyles } from "#core/controls";
 import type { Core } from "#core/core";
-import { sinceCompaction } from "#core/notices";
+import { noticeTexts } from "#core/notices";
 import type { Plugins } from "#core/plugin";
 import { ellipsized, plainLine } from "#core/safe-text";
-import { textOf } from "#core/tool";
 import { findStyle, loadStyles, namesOf, type Style, type Styles } from "./catalog.ts";
 
 const MAX_LANGUAGE = 100;
@@ -81,6 +80,6 @@ function describe({ name, text, keepsCoding }: Style, written = ""): string {
 }
 
 function recall(ctx: ExtensionContext): string {
-  const blocks = sinceCompaction(ctx).notices.flatMap(({ content }) => BLOCK.exec(textOf(content)) ?? []);
+  const blocks = noticeTexts(ctx).flatMap((text) => BLOCK.exec(text) ?? []);
   return blocks.at(-1) ?? PLAIN;
 }

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { ALIASES } from "#core/dialects/aliases";
-import { sinceCompaction } from "#core/notices";
+import { noticeTexts } from "#core/notices";
 import { type Guard, refuse } from "#core/pipeline";
 import { plainLine } from "#core/safe-text";
 import type { StartStep } from "#core/session";
@@ -31,7 +31,7 @@ export function installToolSearch(core: Core, policy: ToolPolicy = {}): ToolSear
   let announced = new Set<string>();
 
   function recall(ctx: ExtensionContext): void {
-    announced = new Set(sinceCompaction(ctx).notices.flatMap(({ content }) => labelsIn(textOf(content))));
+    announced = new Set(noticeTexts(ctx).flatMap(labelsIn));
   }
   function restore(ctx: ExtensionContext): void {
     loadout.restore(ctx);
