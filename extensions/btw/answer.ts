@@ -1,6 +1,7 @@
 import type { Message } from "@earendil-works/pi-ai";
 import { buildSessionContext, convertToLlm, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { openCalls, resultFor } from "#core/open-calls";
 import { spokenText } from "#core/reply-text";
 import type { ModelRequest } from "#core/requests";
 import { askSideModel } from "#core/side-model";
@@ -45,13 +46,7 @@ export async function answer(
 
 /** Results for the calls that have none yet, which would otherwise be shown to the model as failed. */
 function stillRunning(messages: readonly Message[]): Message[] {
-  const at = messages.findLastIndex(({ role }) => role !== "toolResult");
-  const last = messages[at];
-  if (last?.role !== "assistant" || last.stopReason !== "toolUse") return [];
-  const answered = messages.slice(at).flatMap((message) => (message.role === "toolResult" ? message.toolCallId : []));
-  return last.content.flatMap((part): Message[] => {
-    if (part.type !== "toolCall" || answered.includes(part.id)) return [];
-    const content = [{ type: "text" as const, text: "This call has not ended yet." }];
-    return [{ role: "toolResult", toolCallId: part.id, toolName: part.name, content, isError: false, timestamp: 0 }];
-  });
+  // pi has closed the calls of a reply that anything but their results follows.
+  if (messages.findLast(({ role }) => role !== "toolResult")?.role !== "assistant") return [];
+  return openCalls(messages).map((call) => resultFor(call, "This call has not ended yet.", { timestamp: 0 }));
 }

@@ -1,8 +1,10 @@
 /** The entry that says where a turn was stopped, to go on in another process. */
+
 import { randomBytes } from "node:crypto";
 import type { AssistantMessage, ToolCall, Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { isObject } from "#core/json";
+import { resultFor } from "#core/open-calls";
 
 const STOP_ENTRY = "onecode:handoff";
 const NOT_RUN = "Not run: the session moved to another process first. The call is made again next.";
@@ -34,17 +36,7 @@ export function markStop(manager: SessionManager, leaf: string, luggage?: unknow
     manager.branch(entry.parentId);
     reply = { ...last, usage: FREE };
   } else if (last && unrun.length > 0) {
-    for (const { id: toolCallId, name: toolName } of unrun) {
-      const content = [{ type: "text" as const, text: NOT_RUN }];
-      manager.appendMessage({
-        role: "toolResult",
-        toolCallId,
-        toolName,
-        content,
-        isError: true,
-        timestamp: Date.now(),
-      });
-    }
+    for (const call of unrun) manager.appendMessage(resultFor(call, NOT_RUN, { isError: true }));
     reply = { ...last, usage: FREE, content: renamed(unrun, calls[0]?.thoughtSignature) };
   }
   manager.appendCustomEntry(STOP_ENTRY, { version: 1, reply, luggage } satisfies Stop);

@@ -6,6 +6,7 @@ import type { AssistantMessage, Message, ToolCall, ToolResultMessage } from "@ea
 import { Type } from "typebox";
 import type { Core } from "#core/core";
 import { attempt } from "#core/errors";
+import { resultFor } from "#core/open-calls";
 import type { ToolCall as Call } from "#core/pipeline";
 import type { RequestStep } from "#core/requests";
 import { check } from "#core/schema";
@@ -106,17 +107,10 @@ function withMissingResults(messages: readonly Message[], known: ReadonlyMap<num
   const whole: Message[] = [];
   let open: ToolCall[] = [];
   let timestamp = 0;
-  const resultOf = ({ id, name }: ToolCall): ToolResultMessage => {
+  const resultOf = (call: ToolCall): ToolResultMessage => {
     const started = known.get(timestamp);
-    const text = !started ? UNKNOWN : started.includes(id) ? STARTED : NOT_STARTED;
-    return {
-      role: "toolResult",
-      toolCallId: id,
-      toolName: name,
-      content: [{ type: "text", text }],
-      isError: true,
-      timestamp,
-    };
+    const text = !started ? UNKNOWN : started.includes(call.id) ? STARTED : NOT_STARTED;
+    return resultFor(call, text, { isError: true, timestamp });
   };
   for (const message of messages) {
     if (message.role === "toolResult") {

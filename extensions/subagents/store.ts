@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { openCalls, resultFor } from "#core/open-calls";
 import { jsonLines, replaceFile } from "#core/whole-file";
 
 export const MAIN_ONLY_TOOL = "ask_user_question";
@@ -42,19 +43,5 @@ function withoutQuestionnaire(entry: SessionEntry): SessionEntry {
 /** A fork is made in the middle of a batch of calls, and a provider wants a result for each. */
 function answerOpenCalls(store: SessionManager): void {
   const messages = store.getBranch().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-  const index = messages.findLastIndex(({ role }) => role === "assistant");
-  const reply = messages[index];
-  if (reply?.role !== "assistant" || reply.stopReason !== "toolUse") return;
-  const answered = messages.slice(index).flatMap((later) => (later.role === "toolResult" ? later.toolCallId : []));
-  for (const part of reply.content) {
-    if (part.type !== "toolCall" || answered.includes(part.id)) continue;
-    store.appendMessage({
-      role: "toolResult",
-      toolCallId: part.id,
-      toolName: part.name,
-      content: [{ type: "text", text: NOT_YOURS }],
-      isError: false,
-      timestamp: Date.now(),
-    });
-  }
+  for (const call of openCalls(messages)) store.appendMessage(resultFor(call, NOT_YOURS));
 }

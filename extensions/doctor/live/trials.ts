@@ -1,7 +1,9 @@
 /** What `doctor --live` asks of a model. Each request has the shape of one that a session sends. */
+
 import type { Api, AssistantMessage, Message, Model, Tool, UserMessage } from "@earendil-works/pi-ai";
 import { Type } from "typebox";
 import { serverKindOf } from "#core/local-servers";
+import { resultFor } from "#core/open-calls";
 import { plainLine } from "#core/safe-text";
 import { textOf } from "#core/tool";
 
@@ -81,10 +83,7 @@ export async function tryTools(attempt: Try, send: Send, { provider }: Model<Api
 
   async function goOn(result: string, more: Message[], judge: (reply: AssistantMessage) => Outcome): Promise<Outcome> {
     if (!called) return { status: "skip", detail: "it needs a tool call" };
-    const results = callsIn(called).map(({ id, name }): Message => {
-      const content = [{ type: "text", text: result } as const];
-      return { role: "toolResult", toolCallId: id, toolName: name, content, isError: false, timestamp: Date.now() };
-    });
+    const results = callsIn(called).map((call) => resultFor(call, result));
     return judge(await send([...opening, called, ...results, ...more]));
   }
   const missed = (status: "fail" | "warn", what: string, reply: AssistantMessage, fix: string): Outcome => ({
