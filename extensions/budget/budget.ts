@@ -23,7 +23,6 @@ export interface Budget {
 
 export function createBudget(family: Family): Budget {
   const account = createAccount(family);
-  const mentioned = new Set<string>();
   let warnedOf: Cap | undefined;
   let declined: Cap | undefined;
 
@@ -69,9 +68,7 @@ export function createBudget(family: Family): Budget {
     },
     mentionUnpriced(model) {
       const note = account.cap() && unpricedNote(model);
-      if (!note || mentioned.has(note)) return;
-      mentioned.add(note);
-      family.warn(note);
+      if (note) family.warnOnce(note);
     },
     askAgain() {
       declined = undefined;

@@ -28,16 +28,12 @@ export function stateInstructions(core: Core, setup: () => Setup): Statement {
   let told: Map<string, string> | undefined;
   let open: { library: Library; cwd: string } | undefined;
   const touched: string[] = [];
-  const warned = new Set<string>();
   const unapproved = new Map<string, TrustItem>();
 
   function warnAbout(loaded: Loaded): void {
     if (profile.kind !== "main") return;
     for (const { reach } of loaded.skipped) if (reach) unapproved.set(`${reach.from}\0${reach.to}`, toItem(reach));
-    for (const { message, fix } of problemsOf(loaded)) {
-      if (!warned.has(message)) family.warn(`${message} ${fix}`);
-      warned.add(message);
-    }
+    for (const { message, fix } of problemsOf(loaded)) family.warnOnce(`${message} ${fix}`);
   }
 
   /** From the disk: what holds from the start, and those of `earlier` that came with a touched path. */

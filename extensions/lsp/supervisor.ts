@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
+import { createQueue } from "#core/queue";
 import { plainLine } from "#core/safe-text";
 import { type Client, startClient, type Target } from "./client.ts";
 import { changesBetween, type Stamps, stampFiles } from "./disk.ts";
@@ -22,7 +23,7 @@ export function supervise(family: Family, target: Target, onPush: () => void): S
   const { server, root } = target;
   const stopping = new AbortController();
   let running: { client: Client; stamps: Stamps } | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = createQueue();
   let jobs = 0;
   const crashes: string[] = [];
   const hasFailed = (): boolean => crashes.length > MAX_RESTARTS;
@@ -70,9 +71,7 @@ export function supervise(family: Family, target: Target, onPush: () => void): S
   return {
     run(job) {
       jobs++;
-      const result = queue.then(() => attempt(job)).finally(() => jobs--);
-      queue = result.catch(() => undefined); // Its caller gets the failure.
-      return result;
+      return inTurn(() => attempt(job)).finally(() => jobs--);
     },
     idle: () => (jobs === 0 ? running?.client : undefined),
     status() {

@@ -8,6 +8,7 @@ import type { Family } from "#core/family";
 import { git } from "#core/git";
 import type { Host } from "#core/host";
 import { findProjectRoot, foldersUp, followLinks, isInside } from "#core/paths";
+import { createQueue } from "#core/queue";
 import type { ShellLine } from "#core/shell/types";
 import { type Fact, record, storeFolder } from "./journal.ts";
 import { type Kept, keep } from "./keep.ts";
@@ -82,7 +83,10 @@ const TOO_LARGE = `the project has over ${MAX_ENTRIES.toLocaleString("en")} file
 export function createTracker(family: Family, journal: string, observer?: Observer): Tracker {
   const store = openStore(storeFolder(family.host.paths.state), limitsOf(family.settings));
   const checkouts = new Map<string, Checkout>();
-  const { warn, inTurn } = createQueue(family);
+  const { warnOnce: warn } = family;
+  const queue = createQueue();
+  const inTurn = <T>(work: () => T | Promise<T>): Promise<T | undefined> =>
+    queue(work).catch((error) => void warn(`/rewind could not keep a copy: ${errorMessage(error)}`));
 
   function note(fact: Extract<Fact, { since: number }>, at?: number): void {
     if (observer) report(observer, fact, at ?? Date.now(), family.mainContext()?.isIdle() === true);
@@ -218,29 +222,6 @@ function report(observer: Observer, fact: Extract<Fact, { since: number }>, at: 
 function fingerprint(state: State): string {
   if (state.kind === "file") return `${state.id} ${state.mode}`;
   return state.kind === "unsaved" ? randomUUID() : JSON.stringify(state);
-}
-
-interface Queue {
-  /** Says each thing once. */
-  warn(message: string): void;
-  inTurn<T>(work: () => T | Promise<T>): Promise<T | undefined>;
-}
-
-function createQueue(family: Family): Queue {
-  const said = new Set<string>();
-  let last: Promise<unknown> = Promise.resolve();
-  function warn(message: string): void {
-    if (!said.has(message)) family.warn(message);
-    said.add(message);
-  }
-  return {
-    warn,
-    inTurn(work) {
-      const next = last.then(work).catch((error) => void warn(`/rewind could not keep a copy: ${errorMessage(error)}`));
-      last = next;
-      return next;
-    },
-  };
 }
 
 /** A change is surely the session's only if a command in the foreground could have made it. With none running, it is not. */

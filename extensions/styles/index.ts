@@ -16,17 +16,13 @@ const PLAIN = block("The earlier output style and language no longer apply. Repl
 /** Output styles and `language`. They go out as a notice, so a change keeps the provider's cache. */
 export function installStyles(core: Core, plugins: Plugins): OutputStyles {
   const { host, family, notices, pi } = core;
-  const warned = new Set<string>();
   let latest: Styles | undefined;
   /** The block that the model has. Undefined until it has been read back from the conversation. */
   let told: string | undefined;
 
   function load(): Styles {
     latest = loadStyles({ host, project: family.project(), settings: family.settings, plugins: plugins() });
-    for (const { message, fix } of latest.findings) {
-      if (!warned.has(message)) family.warn(`${message} ${fix}`);
-      warned.add(message);
-    }
+    for (const { message, fix } of latest.findings) family.warnOnce(`${message} ${fix}`);
     return latest;
   }
 

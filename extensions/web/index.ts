@@ -2,6 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "#core/core";
 import type { JobResult } from "#core/job";
+import { createQueue } from "#core/queue";
 import type { StartStep } from "#core/session";
 import { type Access, textResult } from "#core/tool";
 import { deadline } from "./failure.ts";
@@ -26,7 +27,7 @@ export interface Web {
 }
 
 export function createWebMemory(): WebMemory {
-  return { pages: createPageCache(), warnedOfKeyless: false, braveQueue: Promise.resolve() };
+  return { pages: createPageCache(), warnedOfKeyless: false, braveQueue: createQueue() };
 }
 
 export function installWeb(core: Core, memory: WebMemory): Web {

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { git } from "#core/git";
 import type { Host } from "#core/host";
 import { followLinks, isInside } from "#core/paths";
+import { createQueue } from "#core/queue";
 import { checkName, type Worktree, worktreeAt, worktreeNamed } from "./location.ts";
 
 /** Checking out or deleting a large tree is slow. */
@@ -58,14 +59,8 @@ export function isPresent({ path }: Worktree): boolean {
 }
 
 export function createCheckouts(host: Host): Checkouts {
-  let last: Promise<unknown> = Promise.resolve();
-
-  /** git fails when it lists worktrees while another is half made. */
-  function inTurn<T>(task: () => Promise<T>): Promise<T> {
-    const result = last.then(task);
-    last = result.catch(() => undefined); // Its own caller hears of the failure.
-    return result;
-  }
+  // git fails when it lists worktrees while another is half made.
+  const inTurn = createQueue();
 
   const hasBranch = async ({ root, branch }: Worktree): Promise<boolean> =>
     (await run(host, root, ["branch", "--list", branch])) !== "";

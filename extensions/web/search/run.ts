@@ -32,8 +32,8 @@ export interface SearchDetails {
 /** What searches share for as long as the process runs. */
 export interface SearchMemory {
   warnedOfKeyless: boolean;
-  /** Settles when the latest Brave request has: a free key allows no two at once. */
-  braveQueue: Promise<unknown>;
+  /** A free key for Brave allows no two requests at once. */
+  braveQueue(search: () => Promise<Found>): Promise<Found>;
 }
 
 export interface SearchCall {
@@ -79,11 +79,8 @@ function ask(backend: Backend, query: Query, { core, ctx, memory }: SearchCall, 
       return searchSearxng(backend, query, signal);
     case "tavily":
       return searchTavily(backend, query, signal);
-    case "brave": {
-      const found = memory.braveQueue.then(() => searchBrave(backend, query, signal));
-      memory.braveQueue = found.catch(() => undefined); // Its caller gets the failure.
-      return found;
-    }
+    case "brave":
+      return memory.braveQueue(() => searchBrave(backend, query, signal));
     case "exa":
       if (isKeyless(backend) && !memory.warnedOfKeyless) {
         memory.warnedOfKeyless = true;

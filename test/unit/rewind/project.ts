@@ -38,7 +38,7 @@ export function project(files: Record<string, string> = {}) {
   const env = { HOME: home, PATH: process.env.PATH, ONECODE_MANAGED_SETTINGS_DIR: home };
   const host = createHost({ installation, options: { mode: "print" }, env, cwd });
   const warnings: string[] = [];
-  const family = { ...createFamily(host), warn: (message: string) => void warnings.push(message) };
+  const family = createFamily({ ...host, frontend: { ...host.frontend, tell: (text) => void warnings.push(text) } });
   const journal = journalFile(host, family.project(), "one");
   const tracker = createTracker(family, journal);
   const store = openStore(storeFolder(host.paths.state), limitsOf(family.settings));
