@@ -3,6 +3,7 @@ import { createCore } from "#core/core";
 import { createFamily } from "#core/family";
 import type { CheckContext, CheckResult } from "#core/finding";
 import type { Host } from "#core/host";
+import { modelInUse } from "#core/models";
 import { checkLive } from "./doctor/live/index.ts";
 import { installGateways } from "./gateways/index.ts";
 import { installLocalServers } from "./local-servers/index.ts";
@@ -26,6 +27,6 @@ export function composeLive(host: Host, pi: ExtensionAPI): LiveTrial {
     const ctx = family.mainContext();
     if (!ctx) throw new Error("The session did not start.");
     const result = await checkLive(core, ctx, readableError);
-    return { result, model: ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model) ? ctx.model : undefined };
+    return { result, model: modelInUse(ctx) };
   };
 }

@@ -82,3 +82,8 @@ export function byFamiliarity(a: string, b: string): number {
 export function runtimeOf({ modelRegistry }: ExtensionContext): ModelRuntime {
   return (modelRegistry as unknown as { runtime: ModelRuntime }).runtime;
 }
+
+/** Undefined with no provider. pi then holds a placeholder, or a model that cannot be reached. */
+export function modelInUse({ model, modelRegistry }: ExtensionContext): ExtensionContext["model"] {
+  return model && modelRegistry.hasConfiguredAuth(model) ? model : undefined;
+}

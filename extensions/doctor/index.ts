@@ -1,5 +1,6 @@
 import type { Core } from "#core/core";
 import type { Check } from "#core/finding";
+import { modelInUse } from "#core/models";
 import type { Plugins } from "#core/plugin";
 import { complete } from "#ui/complete";
 import { showPages } from "#ui/pages";
@@ -19,7 +20,7 @@ export function installDoctor({ pi, host, family, notices, profile, can }: Core,
     async handler(args, ctx) {
       const { examineSession, reportPage } = await import("./session.ts");
       const { formatReport } = await import("./report.ts");
-      const model = ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model) ? ctx.model : undefined;
+      const model = modelInUse(ctx);
       const report = await examineSession(family, await needs.checks(), { plugins: needs.plugins(), model });
       const request = args.trim();
       if (request === "report" || !model) return showPages(family, "Doctor", [reportPage(report)]);

@@ -4,6 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { looksLikeKey } from "#core/api-key";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
+import { modelInUse } from "#core/models";
 import type { PromptStep } from "#core/prompts";
 import { createFile } from "#core/whole-file";
 import type { SetupNeeds } from "./needs.ts";
@@ -61,17 +62,17 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
     void run(({ finish }) => finish(core, ctx, needs).then(markWelcomed));
   });
   session.onStart((ctx) => {
-    startedEmpty = !hasModel(ctx) && pi.getThinkingLevel() === "off";
+    startedEmpty = !modelInUse(ctx) && pi.getThinkingLevel() === "off";
   });
   if (!isAutomatic) return {};
 
   session.onStart((ctx, { reason }) => {
     if (reason !== "startup") return;
-    if (!hasModel(ctx)) void setUp(ctx);
+    if (!modelInUse(ctx)) void setUp(ctx);
     else if (!existsSync(marker)) void run(({ welcome }) => welcome(core, needs).then(markWelcomed));
   });
   const awaitModel: PromptStep = async ({ text, isFromUser, ctx }) => {
-    if (hasModel(ctx) || !isFromUser) return undefined;
+    if (modelInUse(ctx) || !isFromUser) return undefined;
     if (looksLikeKey(text)) {
       void setUp(ctx, text.trim());
       return { kind: "done" };
@@ -79,7 +80,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
     // A prompt from the command line can arrive when the sign-in is already open.
     if (!isSigningIn || (await import("./setup.ts")).isPromptFocused(ctx)) await setUp(ctx);
     if (!family.mainContext()) return { kind: "done" };
-    if (hasModel(ctx)) return undefined;
+    if (modelInUse(ctx)) return undefined;
     keep(ctx, text);
     return { kind: "done" };
   };
@@ -92,8 +93,4 @@ function restoreEffort({ pi, host }: Core, { model }: ExtensionContext): void {
   const isSet = defaultThinkingLevel ?? modelThinkingLevels?.[`${model?.provider}/${model?.id}`];
   const level = host.options.effort ?? (isSet ? undefined : "medium");
   if (level) pi.setThinkingLevel(level);
-}
-
-function hasModel({ model, modelRegistry }: ExtensionContext): boolean {
-  return model !== undefined && modelRegistry.hasConfiguredAuth(model);
 }

@@ -8,6 +8,7 @@ import { runInForeground } from "#core/foreground";
 import type { PermissionMode } from "#core/host";
 import { SERVER_KINDS } from "#core/local-servers";
 import { classifyModel } from "#core/model-roles";
+import { modelInUse } from "#core/models";
 import { asAddress, findLocalServers, type LocalServer } from "#core/servers/find";
 import { focusedEditor } from "#core/typing";
 import { counted } from "#ui/format";
@@ -40,8 +41,7 @@ export async function connectProvider(
 export async function connect(core: Core, ctx: ExtensionContext, needs: SetupNeeds, key?: string): Promise<Connection> {
   async function byProvider(key?: string): Promise<Connection> {
     const outcome = await connectProvider(core, ctx, { key });
-    const hasModel = ctx.model !== undefined && ctx.modelRegistry.hasConfiguredAuth(ctx.model);
-    if (outcome === "connected" && (hasModel || !(await useFirstModel(core, ctx)))) {
+    if (outcome === "connected" && (modelInUse(ctx) || !(await useFirstModel(core, ctx)))) {
       core.family.tell("/model lists its models.");
     }
     return outcome;

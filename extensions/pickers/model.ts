@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { saveDefaultModel } from "#core/catalog";
 import type { Core } from "#core/core";
 import { byFamiliarity, modelAlias, resolveAlias, withoutWindow } from "#core/models";
+import { nameOf } from "#core/outage";
 import { plainLine } from "#core/safe-text";
 import { formatTokens } from "#ui/format";
 import { showPanel } from "#ui/panel";
@@ -50,7 +51,6 @@ async function billsExtra({ pi }: Core, { modelRegistry }: ExtensionContext, mod
 
 /** The current model, those chosen for cycling, the other connected ones, and then the rest. */
 function listModels({ model: current, modelRegistry, scopedModels }: ExtensionContext): Listed[] {
-  const nameOf = ({ provider, id }: Model<Api>): string => `${provider}/${id}`;
   const available = modelRegistry.getAvailable();
   const connected = new Set(available.map(({ provider }) => provider));
   const scoped = new Set(scopedModels.map(({ model }) => nameOf(model)));

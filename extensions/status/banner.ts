@@ -4,9 +4,10 @@ import type { Component } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
 import { foreignAddress, isGateway } from "#core/gateways/address";
 import { isLoopback } from "#core/local-servers";
+import { modelInUse } from "#core/models";
 import { plainLine } from "#core/safe-text";
 import { cached } from "#ui/cached";
-import { modelInUse, shownPath } from "./facts.ts";
+import { shownPath } from "./facts.ts";
 
 const LOGO = ["▗█ ", " █ ", "▗█▖"];
 const MARGIN = 7;

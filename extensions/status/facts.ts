@@ -38,11 +38,6 @@ export function tokensOf(charges: readonly Charge[]): Tokens {
   return { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
 }
 
-/** Undefined with no provider. pi then holds a placeholder, or a model that cannot be reached. */
-export function modelInUse({ model, modelRegistry }: ExtensionContext): ExtensionContext["model"] {
-  return model && modelRegistry.hasConfiguredAuth(model) ? model : undefined;
-}
-
 /** An absolute path for the screen, with `~` for the home. */
 export function shownPath(path: string, home: string): string {
   return plainLine(home !== "/" && isInside(path, home) ? `~${path.slice(home.length)}` : path);

@@ -2,9 +2,10 @@ import type { ExtensionContext, ReadonlyFooterDataProvider, Theme } from "@earen
 import type { Component, TUI } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
 import { git } from "#core/git";
+import { modelInUse } from "#core/models";
 import { plainLine } from "#core/safe-text";
 import { cached } from "#ui/cached";
-import { modelInUse, shownPath, watchFacts } from "./facts.ts";
+import { shownPath, watchFacts } from "./facts.ts";
 import { type FooterView, footerLines } from "./footer-lines.ts";
 import { createStatusLine } from "./status-line.ts";
 import { styledLine } from "./styled-line.ts";

@@ -4,7 +4,8 @@ import { transcriptPath } from "#core/claude-transcript/index";
 import { OUTPUT_STYLE } from "#core/config/style";
 import type { Core } from "#core/core";
 import { isObject, type JsonObject } from "#core/json";
-import { factsOf, modelInUse, tokensOf } from "./facts.ts";
+import { modelInUse } from "#core/models";
+import { factsOf, tokensOf } from "./facts.ts";
 import { STATUS_LINE } from "./settings.ts";
 import { TURN_ENTRY, turnOf } from "./turn-entry.ts";
 

@@ -5,12 +5,13 @@ import { ownSettingsFiles } from "#core/config/layers";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { modelAlias } from "#core/models";
+import { nameOf } from "#core/outage";
 import { displayPath } from "#core/paths";
 import { complete } from "#ui/complete";
 import { showReport } from "#ui/report";
 import type { Definition } from "./definition.ts";
 import { shorten } from "./listing.ts";
-import { configuredModel, findModel, fullName, unknownModel } from "./models.ts";
+import { configuredModel, findModel, unknownModel } from "./models.ts";
 import { findRecord } from "./records.ts";
 import { defaultModel } from "./settings.ts";
 import { isSaved } from "./store.ts";
@@ -36,7 +37,7 @@ export function installCommands({ pi, family, can }: Core, tree: AgentTree, show
   pi.registerCommand("subagent", {
     description: "Choose the default model of subagents: a model, inherit, status or clear",
     getArgumentCompletions(prefix) {
-      const models = tree.family.mainContext()?.modelRegistry.getAvailable().map(fullName) ?? [];
+      const models = tree.family.mainContext()?.modelRegistry.getAvailable().map(nameOf) ?? [];
       return complete(["status", "inherit", "clear", "haiku", "sonnet", "opus", ...models], prefix);
     },
     handler: (args, ctx) => chooseDefault(tree, args.trim() || "status", ctx),
@@ -90,7 +91,7 @@ async function chooseDefault(tree: AgentTree, choice: string, ctx: ExtensionCont
 }
 
 function status({ family }: AgentTree, ctx: ExtensionContext): { text: string; isStale?: boolean } {
-  const own = `this session's model${ctx.model ? `, ${fullName(ctx.model)}` : ""}`;
+  const own = `this session's model${ctx.model ? `, ${nameOf(ctx.model)}` : ""}`;
   const configured = configuredModel(family);
   if (!configured) return { text: `Subagents use ${own}.` };
   const { name, source } = configured;
@@ -98,7 +99,7 @@ function status({ family }: AgentTree, ctx: ExtensionContext): { text: string; i
   const model = findModel(name, ctx)?.model;
   const alias = modelAlias(name);
   if (model && (!alias || model.id.toLowerCase().includes(alias))) {
-    return { text: `Subagents use ${fullName(model)} (${origin}).` };
+    return { text: `Subagents use ${nameOf(model)} (${origin}).` };
   }
   const why = model ? `${model.provider} has no such model` : "no connected provider has it";
   return {

@@ -3,6 +3,7 @@ import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Family } from "#core/family";
 import { modelAlias, resolveAlias, THINKING_LEVELS } from "#core/models";
+import { nameOf } from "#core/outage";
 import { defaultModel } from "./settings.ts";
 
 const MAX_SUGGESTIONS = 12;
@@ -12,8 +13,6 @@ export interface ModelChoice {
   /** From a suffix such as `:high`. */
   readonly effort?: ThinkingLevel;
 }
-
-export const fullName = ({ provider, id }: Model<Api>): string => `${provider}/${id}`;
 
 /** Undefined if no connected provider has it. An alias never leaves the session's provider: it inherits instead. */
 export function findModel(
@@ -32,13 +31,13 @@ export function findModel(
   const byId = models.filter(({ id }) => id.toLowerCase() === name);
   const model =
     byId.find(({ provider }) => provider === current?.provider) ??
-    models.find((candidate) => fullName(candidate).toLowerCase() === name) ??
+    models.find((candidate) => nameOf(candidate).toLowerCase() === name) ??
     byId[0];
   return model && { model, effort };
 }
 
 export function unknownModel(name: string, { modelRegistry, model }: ExtensionContext): string {
-  const names = modelRegistry.getAvailable().map(fullName);
+  const names = modelRegistry.getAvailable().map(nameOf);
   const similar = names.filter((candidate) => candidate.toLowerCase().includes(name.toLowerCase()));
   const own = names.filter((candidate) => candidate.startsWith(`${model?.provider}/`));
   const examples = (similar.length > 0 ? similar : own).slice(-MAX_SUGGESTIONS);

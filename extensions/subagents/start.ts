@@ -4,10 +4,10 @@ import type { ExtensionContext, SessionManager } from "@earendil-works/pi-coding
 import type { AgentOutcome, AgentRequest, RunAgent } from "#core/agent";
 import { errorMessage } from "#core/errors";
 import type { Job, JobResult, JobRun } from "#core/job";
+import { nameOf } from "#core/outage";
 import { plainLine } from "#core/safe-text";
 import { counted, formatCost } from "#ui/format";
 import { GENERAL_PURPOSE } from "./built-in.ts";
-import { fullName } from "./models.ts";
 import { planRun } from "./plan.ts";
 import { AGENT_ENTRY, type AgentRecord } from "./records.ts";
 import { runChild } from "./run.ts";
@@ -51,7 +51,7 @@ export function startAgent(
 
   function record(status: string): void {
     if (!address || !family.mainContext()) return;
-    const model = `${fullName(plan.model)}:${plan.effort}`;
+    const model = `${nameOf(plan.model)}:${plan.effort}`;
     const facts = { id, name, agentType: definition.name, description, model, isolation, parent: parent.child?.job.id };
     const saved = isSaved(file) ? file : (earlier?.file ?? file);
     tree.main?.core.pi.appendEntry<AgentRecord>(AGENT_ENTRY, { version: 1, ...facts, file: saved, status });

@@ -5,6 +5,7 @@ import { errorMessage } from "#core/errors";
 import type { CheckResult, Finding } from "#core/finding";
 import { foreignAddress, isGateway } from "#core/gateways/address";
 import { widenWindow } from "#core/local-servers";
+import { modelInUse } from "#core/models";
 import { nameOf } from "#core/outage";
 import { sideModelFor } from "#core/side-model";
 import { counted } from "#ui/format";
@@ -31,8 +32,8 @@ export async function checkLive(
   ctx: ExtensionContext,
   readable: (error: string) => string,
 ): Promise<CheckResult> {
-  const { model } = ctx;
-  if (!model || !ctx.modelRegistry.hasConfiguredAuth(model)) {
+  const model = modelInUse(ctx);
+  if (!model) {
     const message = "Nothing was tried, because the model's provider has no key.";
     const finding: Finding = {
       level: "error",

@@ -1,12 +1,12 @@
 import { type ExtensionContext, estimateTokens, type ThemeColor } from "@earendil-works/pi-coding-agent";
 import type { ContextUsage } from "#core/controls";
 import type { Core } from "#core/core";
+import { modelInUse } from "#core/models";
 import { plainLine } from "#core/safe-text";
 import { compactionDefaults } from "#core/window-scale";
 import { formatPercent, formatTokens } from "#ui/format";
 import { wrap } from "#ui/layout";
 import type { Page, Paint } from "#ui/pages";
-import { modelInUse } from "../facts.ts";
 
 /** What can fill the window: its colour, and the letter that stands for it where there is none. */
 const KINDS = {

@@ -1,10 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import type { PermissionMode } from "#core/host";
+import { modelInUse } from "#core/models";
 import { plainLine } from "#core/safe-text";
 import { counted, formatCost, formatPercent, formatTokens } from "#ui/format";
 import { definitions, type Page } from "#ui/pages";
-import { factsOf, modelInUse, shownPath } from "../facts.ts";
+import { factsOf, shownPath } from "../facts.ts";
 
 export interface GateView {
   mode(): PermissionMode;
