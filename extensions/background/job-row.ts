@@ -1,9 +1,10 @@
-import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
+import type { Theme } from "@earendil-works/pi-coding-agent";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Job } from "#core/job";
 import { formatDuration } from "#core/job-text";
 import { plainLine } from "#core/safe-text";
 import { formatCost, formatTokens } from "#ui/format";
+import { jobMark } from "#ui/job-marks";
 import { fit } from "#ui/layout";
 import { descendants, type TreeRow } from "./tree.ts";
 
@@ -11,25 +12,14 @@ const LAST_LINE_BYTES = 400;
 /** Below this many columns for the name, the figures give way. */
 const MIN_NAME_WIDTH = 20;
 
-/** Each state has its own shape, so the panel reads without colour. */
-const MARKS = {
-  queued: ["dim", "○"],
-  running: ["accent", "●"],
-  completed: ["success", "✓"],
-  failed: ["error", "✗"],
-  stopped: ["muted", "■"],
-} as const satisfies Record<string, readonly [ThemeColor, string]>;
-
 /** `● shell npm test · 12 passed      41s`, exactly `width` columns wide. */
 export function jobRow({ job, branch }: TreeRow, all: readonly Job[], theme: Theme, width: number): string {
-  const { state } = job;
-  const [colour, mark] = MARKS[state.phase === "ended" ? state.result.status : state.phase];
   const figures = [elapsed(job), ...spending([job, ...descendants(all, job.id)])];
   while (figures.length > 1 && width - figures.join(" · ").length < MIN_NAME_WIDTH) figures.splice(-2, 1);
   const right = ` ${figures.join(" · ")}`;
   const room = Math.max(1, width - right.length);
   const doing = plainLine(activity(job));
-  const name = `${theme.fg("dim", branch)}${theme.fg(colour, mark)} ${theme.fg("muted", job.kind)} ${plainLine(job.label)}`;
+  const name = `${theme.fg("dim", branch)}${jobMark(theme, job)} ${theme.fg("muted", job.kind)} ${plainLine(job.label)}`;
   const nameRoom = Math.max(MIN_NAME_WIDTH, Math.ceil(room * 0.6), room - visibleWidth(doing) - 3);
   const left = fit(doing ? fit(name, nameRoom) + theme.fg("dim", ` · ${doing}`) : name, room);
   return fit(left + " ".repeat(room - visibleWidth(left)) + theme.fg("dim", right), width);

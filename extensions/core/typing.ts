@@ -37,6 +37,18 @@ export function focusedComponent(tui: TUI): Component | null {
   return (tui as TUI & { getFocusedComponent(): Component | null }).getFocusedComponent();
 }
 
+/** pi hands its screen only to a component's factory. Throws where there is none. */
+export function screenOf(ui: ExtensionUIContext): TUI {
+  let screen: TUI | undefined;
+  ui.setWidget("onecode:screen", (tui) => {
+    screen = tui;
+    return { render: () => [], invalidate: () => undefined };
+  });
+  ui.setWidget("onecode:screen", undefined);
+  if (!screen) throw new Error("There is no terminal.");
+  return screen;
+}
+
 /** The prompt editor, if it has the keys. */
 export function focusedEditor(tui: TUI): Component | undefined {
   const focused = focusedComponent(tui);

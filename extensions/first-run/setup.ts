@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Container, Editor, type TUI } from "@earendil-works/pi-tui";
+import { Editor } from "@earendil-works/pi-tui";
 import { mayBeKey } from "#core/api-key";
 import type { Core } from "#core/core";
 import { createStash } from "#core/dialog-arrival";
@@ -10,7 +10,7 @@ import { SERVER_KINDS } from "#core/local-servers";
 import { classifyModel } from "#core/model-roles";
 import { modelInUse } from "#core/models";
 import { asAddress, findLocalServers, type LocalServer } from "#core/servers/find";
-import { focusedEditor } from "#core/typing";
+import { focusedEditor, screenOf } from "#core/typing";
 import { counted } from "#ui/format";
 import { askForServer } from "./address.ts";
 import { useLocalServer } from "./local-model.ts";
@@ -154,25 +154,13 @@ export async function welcome({ family }: Core, needs: SetupNeeds): Promise<void
   if (ctx) family.tell(lines.join("\n"));
 }
 
-/** pi hands its screen only to a component's factory. */
-function screenOf({ ui }: ExtensionContext): TUI {
-  let screen: TUI | undefined;
-  ui.setWidget("onecode:setup", (tui) => {
-    screen = tui;
-    return new Container();
-  });
-  ui.setWidget("onecode:setup", undefined);
-  if (!screen) throw new Error("There is no terminal.");
-  return screen;
-}
-
 export function isPromptFocused(ctx: ExtensionContext): boolean {
-  return focusedEditor(screenOf(ctx)) !== undefined;
+  return focusedEditor(screenOf(ctx.ui)) !== undefined;
 }
 
 /** pi's own commands run only from its editor, which they empty. */
 function openLogin(ctx: ExtensionContext, provider: string): void {
-  const editor = focusedEditor(screenOf(ctx));
+  const editor = focusedEditor(screenOf(ctx.ui));
   if (!(editor instanceof Editor)) {
     ctx.ui.notify(`Run /login ${provider} to sign in.`);
     return;
@@ -183,7 +171,7 @@ function openLogin(ctx: ExtensionContext, provider: string): void {
 }
 
 async function runDemo({ host }: Core, ctx: ExtensionContext): Promise<void> {
-  const screen = screenOf(ctx);
+  const screen = screenOf(ctx.ui);
   const args = [join(host.installation.root, "bin", "onecode.cjs"), "demo"];
   screen.stop();
   try {

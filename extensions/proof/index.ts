@@ -1,10 +1,12 @@
 /** Proof of done: the user's goal, and onecode's own statement of what a turn changed and checked. */
+
 import type { EntryRenderer } from "@earendil-works/pi-coding-agent";
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import { isObject } from "#core/json";
 import type { TurnReport } from "#core/proof";
 import { plainLine } from "#core/safe-text";
+import { cached } from "#ui/cached";
 import { wrap } from "#ui/layout";
 import { type Evidence, noEvidence } from "./evidence.ts";
 import { type GoalMemory, type GoalNeeds, type Goals, installGoals } from "./goal.ts";
@@ -69,8 +71,5 @@ export function installProof(core: Core, memory: GoalMemory, evidence: Evidence,
 const render: EntryRenderer<Stated> = ({ data }, _options, theme) => {
   if (data?.version !== 1) return undefined;
   const lines = data.lines.map(({ text, isGood }) => theme.fg(isGood ? "muted" : "warning", plainLine(text)));
-  return {
-    render: (width) => lines.flatMap((line) => wrap(line, width - 2)).map((row) => ` ${row}`),
-    invalidate() {},
-  };
+  return cached((width) => lines.flatMap((line) => wrap(line, width - 2)).map((row) => ` ${row}`));
 };

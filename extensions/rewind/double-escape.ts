@@ -1,10 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease, matchesKey, type TUI } from "@earendil-works/pi-tui";
-import { focusedEditor } from "#core/typing";
+import { focusedEditor, screenOf } from "#core/typing";
 
 /** pi's own limit for the second press. */
 const DOUBLE_MS = 500;
-const WIDGET = "onecode:rewind";
 
 /** Takes the second Esc at an idle, empty prompt before pi sees it. */
 export function onDoubleEscape(ctx: ExtensionContext, isWanted: () => boolean, action: () => void): void {
@@ -12,15 +11,8 @@ export function onDoubleEscape(ctx: ExtensionContext, isWanted: () => boolean, a
   let pressedAt = 0;
 
   function isAtPrompt(): boolean {
-    if (!tui) {
-      // pi hands the screen to a component's factory only.
-      ctx.ui.setWidget(WIDGET, (screen) => {
-        tui = screen;
-        return { render: () => [], invalidate: () => undefined };
-      });
-      ctx.ui.setWidget(WIDGET, undefined);
-    }
-    return tui !== undefined && focusedEditor(tui) !== undefined && ctx.ui.getEditorText().trim() === "";
+    tui ??= screenOf(ctx.ui);
+    return focusedEditor(tui) !== undefined && ctx.ui.getEditorText().trim() === "";
   }
 
   ctx.ui.onTerminalInput((data) => {

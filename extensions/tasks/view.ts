@@ -1,9 +1,6 @@
-import type { Theme } from "@earendil-works/pi-coding-agent";
 import { plainLine } from "#core/safe-text";
+import { NO_PAINT, type Paint } from "#ui/pages";
 import { isOpen, liveTasks, openBlockers, refs, type Task, type Tasks } from "./list.ts";
-
-export type Paint = Pick<Theme, "fg">;
-export const UNPAINTED: Paint = { fg: (_color, text) => text };
 
 function heading(live: readonly Task[]): string {
   return `Tasks: ${live.filter((task) => !isOpen(task)).length} of ${live.length} done`;
@@ -37,5 +34,5 @@ export function fullList(tasks: Tasks): string {
   if (live.length === 0) return "No tasks yet. Ask for a task list, or let the agent make one for longer work.";
   const describe = (task: Task): string[] =>
     isOpen(task) && task.description ? [`  ${plainLine(task.description)}`] : [];
-  return [heading(live), ...live.flatMap((task) => [row(tasks, task, UNPAINTED), ...describe(task)])].join("\n");
+  return [heading(live), ...live.flatMap((task) => [row(tasks, task, NO_PAINT), ...describe(task)])].join("\n");
 }

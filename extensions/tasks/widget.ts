@@ -1,8 +1,9 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
 import { focusedEditor } from "#core/typing";
+import { NO_PAINT } from "#ui/pages";
 import { isOpen, liveTasks, type Tasks } from "./list.ts";
-import { UNPAINTED, widgetLines } from "./view.ts";
+import { widgetLines } from "./view.ts";
 
 const KEY = "onecode:tasks";
 const MAX_ROWS = 6;
@@ -28,7 +29,7 @@ export function createWidget({ pi, family, can }: Core): TaskWidget {
     if (!ctx || !(wanted || pinned)) return;
     pinned = wanted;
     if (!wanted) ctx.ui.setWidget(KEY, undefined);
-    else if (!can.draw) ctx.ui.setWidget(KEY, widgetLines(tasks, MAX_ROWS, UNPAINTED));
+    else if (!can.draw) ctx.ui.setWidget(KEY, widgetLines(tasks, MAX_ROWS, NO_PAINT));
     else {
       ctx.ui.setWidget(KEY, (tui, theme) => ({
         invalidate() {},

@@ -4,13 +4,13 @@ import type { DialogHost } from "#core/dialogs";
 import { errorMessage } from "#core/errors";
 import { jobStatus } from "#core/job-text";
 import { plainLine } from "#core/safe-text";
+import { jobMark } from "#ui/job-marks";
 import { type Hint, keyLabel } from "#ui/key-hints";
 import { wrap } from "#ui/layout";
 import { List } from "#ui/list";
 import { Pager } from "#ui/pager";
 import { type Panel, showPanel } from "#ui/panel";
 import type { Run } from "./runs.ts";
-import { MARKS } from "./view.ts";
 
 const TICK_MS = 500;
 
@@ -78,6 +78,5 @@ function runsPanel({ tui, theme }: DialogHost<void>, runs: readonly Run[], save:
 }
 
 function runRow({ job }: Run, theme: Theme): string {
-  const [colour, mark] = MARKS[job.state.phase === "ended" ? job.state.result.status : job.state.phase];
-  return `${theme.fg(colour, mark)} ${plainLine(job.label)} ${theme.fg("dim", `${job.id} ${jobStatus(job)}`)}`;
+  return `${jobMark(theme, job)} ${plainLine(job.label)} ${theme.fg("dim", `${job.id} ${jobStatus(job)}`)}`;
 }

@@ -1,6 +1,7 @@
-import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
+import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { Jobs } from "#core/jobs";
 import { plainLine } from "#core/safe-text";
+import { MARKS } from "#ui/job-marks";
 import { fit } from "#ui/layout";
 import { type Call, type Progress, spending, tally } from "./progress.ts";
 
@@ -8,16 +9,6 @@ import { type Call, type Progress, spending, tally } from "./progress.ts";
 const LISTED_CALLS = 40;
 const LOG_LINES = 3;
 const LOG_BYTES = 2048;
-
-/** In the order of interest. */
-export const MARKS = {
-  running: ["accent", "●"],
-  failed: ["error", "✗"],
-  stopped: ["muted", "■"],
-  completed: ["success", "✓"],
-  replayed: ["success", "↺"],
-  queued: ["dim", "○"],
-} as const satisfies Record<string, readonly [ThemeColor, string]>;
 
 type State = keyof typeof MARKS;
 
