@@ -1,6 +1,4 @@
-import { updateOwnFile } from "#core/config/json-file";
-import { ownSettingsFiles } from "#core/config/layers";
-import { claimProjectFolder } from "#core/config/project-folder";
+import { saveSetting } from "#core/config/save";
 import type { Family } from "#core/family";
 import type { AgentServers, SupplyServers } from "#core/mcp-supply";
 import type { Elicit } from "#core/supplied";
@@ -101,10 +99,7 @@ export function createServers(
     refresh,
     startOwn,
     async setEnabled(name, value) {
-      claimProjectFolder(host, family.project());
-      const path = [...SWITCHES.key.split("."), name];
-      await updateOwnFile(ownSettingsFiles(host, family.project()).local, () => [{ path, value }]);
-      settings.reload();
+      await saveSetting(family, "local", [...SWITCHES.key.split("."), name], value);
       refresh();
     },
     showFormsWith(show) {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { updateOwnFile } from "#core/config/json-file";
 import { ownSettingsFiles } from "#core/config/layers";
-import { claimProjectFolder } from "#core/config/project-folder";
+import { saveSetting } from "#core/config/save";
 import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
 import { revealedText } from "#core/safe-text";
@@ -154,7 +154,7 @@ export async function uninstall(scope: Scope, written: string): Promise<string> 
   if (owner !== "onecode")
     throw new Error(`${id} comes from ${owner}, whose files onecode does not change. Disable it instead.`);
   await setEntry(host, "plugins", id, undefined);
-  for (const file of Object.values(ownSettingsFiles(host, scope.project))) await saveSwitch(scope, file, id, undefined);
+  for (const where of ["user", "local"] as const) await saveSwitch(scope, where, id, undefined);
   return `Uninstalled ${id}. Any data that it saved is still in ${dataFolder(host, id)}.`;
 }
 
@@ -168,10 +168,8 @@ export async function setEnabled(
   // One that a settings file enables can be disabled without being installed.
   const isListed = !isOn && readSwitches(scope.settings).has(written);
   const id = isListed ? written : pickInstalled(scope, written).id;
-  claimProjectFolder(scope.host, scope.project);
-  const files = ownSettingsFiles(scope.host, scope.project);
-  await saveSwitch(scope, files[where], id, isOn);
-  if (where === "user") await saveSwitch(scope, files.local, id, undefined);
+  await saveSwitch(scope, where, id, isOn);
+  if (where === "user") await saveSwitch(scope, "local", id, undefined);
   const setting = readSwitches(scope.settings).get(id);
   const done = `${isOn ? "Enabled" : "Disabled"} ${id}${where === "local" ? " in this project" : ""}.`;
   return !setting || setting.isOn === isOn
@@ -203,14 +201,12 @@ export function isInstalled(scope: Scope, written: string): boolean {
 /** Keeps a plugin that has just been installed to this project. */
 export async function keepToProject(scope: Scope, written: string, wasInstalled: boolean): Promise<string> {
   const { id } = pickInstalled(scope, written);
-  if (!wasInstalled) await saveSwitch(scope, ownSettingsFiles(scope.host, scope.project).user, id, false);
+  if (!wasInstalled) await saveSwitch(scope, "user", id, false);
   return setEnabled(scope, id, true, "local");
 }
 
-async function saveSwitch({ settings }: Scope, file: string, id: string, value: boolean | undefined): Promise<void> {
-  const { key } = ENABLED_PLUGINS;
-  await updateOwnFile(file, (current) => (value !== undefined || current[key] ? [{ path: [key, id], value }] : []));
-  settings.reload();
+function saveSwitch(scope: Scope, where: "user" | "local", id: string, value: boolean | undefined): Promise<void> {
+  return saveSetting({ ...scope, project: () => scope.project }, where, [ENABLED_PLUGINS.key, id], value);
 }
 
 function pickInstalled(scope: Scope, written: string): Installed {

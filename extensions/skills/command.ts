@@ -1,8 +1,5 @@
-import { updateOwnFile } from "#core/config/json-file";
-import { ownSettingsFiles } from "#core/config/layers";
-import { claimProjectFolder } from "#core/config/project-folder";
+import { saveSetting } from "#core/config/save";
 import type { Core } from "#core/core";
-import type { Family } from "#core/family";
 import type { Catalog } from "./catalog.ts";
 import { SKILL_OVERRIDES, STATES, type State } from "./settings.ts";
 import { descriptionOf, type Skill } from "./skill.ts";
@@ -19,7 +16,10 @@ export function installSkillsCommand({ pi, family, can }: Core, catalog: Catalog
   const label = (skill: Skill): string => LABELS[catalog.stateOf(skill)];
 
   async function setState(skill: Skill, state: State, scope: "local" | "user"): Promise<string> {
-    await saveState(family, skill.name, state, scope);
+    const key = [SKILL_OVERRIDES.key, skill.name];
+    await saveSetting(family, scope, key, state);
+    // This project's own choice would hide the new one.
+    if (scope === "user") await saveSetting(family, "local", key, undefined);
     if (catalog.stateOf(skill) !== state)
       return `Saved, but another settings file keeps ${skill.name} ${label(skill)}.`;
     return `${skill.name} is ${label(skill)} ${scope === "user" ? "in every project" : "in this project"}.`;
@@ -47,16 +47,4 @@ export function installSkillsCommand({ pi, family, can }: Core, catalog: Catalog
       family.tell(await setState(skill, state, scope ? "user" : "local"));
     },
   });
-}
-
-async function saveState(family: Family, name: string, state: State, scope: "local" | "user"): Promise<void> {
-  const { key } = SKILL_OVERRIDES;
-  claimProjectFolder(family.host, family.project());
-  const files = ownSettingsFiles(family.host, family.project());
-  await updateOwnFile(files[scope], () => [{ path: [key, name], value: state }]);
-  if (scope === "user") {
-    // This project's own choice would hide the new one.
-    await updateOwnFile(files.local, (current) => (current[key] ? [{ path: [key, name], value: undefined }] : []));
-  }
-  family.settings.reload();
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type ExtensionContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
-import { updateOwnFile } from "#core/config/json-file";
-import { ownSettingsFiles } from "#core/config/layers";
+import { saveSetting } from "#core/config/save";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { modelAlias } from "#core/models";
@@ -78,13 +77,11 @@ async function chooseDefault(tree: AgentTree, choice: string, ctx: ExtensionCont
   if (choice !== "status") {
     const found = choice === "clear" ? undefined : findModel(choice, ctx);
     if (choice !== "clear" && !found) return family.tell(unknownModel(choice, ctx), "warning");
-    const { user } = ownSettingsFiles(family.host, family.project());
     try {
-      await updateOwnFile(user, () => [{ path: defaultModel.key.split("."), value: found && choice }]);
+      await saveSetting(family, "user", defaultModel.key, found && choice);
     } catch (error) {
       return family.tell(`The choice could not be saved: ${errorMessage(error)}`, "error");
     }
-    family.settings.reload();
   }
   const { text, isStale } = status(tree, ctx);
   family.tell(text, isStale ? "warning" : "info");

@@ -63,9 +63,10 @@ export function readOwnFile(file: string): JsonFile {
   return { status: "broken", problem: `it has version ${version}, which needs a newer onecode` };
 }
 
-/** The value at a dotted key, such as `permissions.allow`. */
-export function valueAt(values: unknown, key: string): unknown {
-  return key.split(".").reduce((at, part) => (isObject(at) && Object.hasOwn(at, part) ? at[part] : undefined), values);
+/** The value at a dotted key, such as `permissions.allow`, or at a path. */
+export function valueAt(values: unknown, key: string | readonly string[]): unknown {
+  const path = typeof key === "string" ? key.split(".") : key;
+  return path.reduce((at: unknown, part) => (isObject(at) && Object.hasOwn(at, part) ? at[part] : undefined), values);
 }
 
 /** Sets the value at `path`, or removes it when `value` is undefined. */
