@@ -1,8 +1,6 @@
 import type { PermissionMode } from "#core/host";
 import type { Question, Result } from "#core/questions";
 
-export type SetupQuestion = Question;
-
 /** The modes that a session here could start in. */
 export interface StartingModes {
   /** A flag or a settings file already names one. */
@@ -15,7 +13,7 @@ export interface StartingModes {
 }
 
 export interface SetupNeeds {
-  ask(questions: readonly SetupQuestion[], options: { drafts: false; isMenu: true }): Promise<Result | undefined>;
+  ask(questions: readonly Question[], options: { drafts: false; isMenu: true }): Promise<Result | undefined>;
   startingModes(): Promise<StartingModes>;
   /** What is in use from Claude Code's files, such as `3 skills`. */
   pickedUp(): Promise<string[]>;

@@ -1,5 +1,6 @@
+import type { Question } from "#core/questions";
 import { plainLine } from "#core/safe-text";
-import type { SetupNeeds, SetupQuestion } from "./needs.ts";
+import type { SetupNeeds } from "./needs.ts";
 
 export interface Offer<T> {
   readonly label: string;
@@ -10,7 +11,7 @@ export interface Offer<T> {
 /** Asks one question. Gives the chosen offer's value and whatever was typed, or neither if the user left. */
 export async function pick<T>(
   { ask }: SetupNeeds,
-  question: Omit<SetupQuestion, "options">,
+  question: Omit<Question, "options">,
   offers: readonly Offer<T>[],
 ): Promise<{ value?: T; typed?: string }> {
   const options = offers.map(({ label, description = "" }) => ({

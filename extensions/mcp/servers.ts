@@ -37,7 +37,7 @@ export function findServer<T>(all: readonly T[], nameOf: (server: T) => string, 
 export function createServers(
   family: Family,
   suppliers: readonly SupplyServers[],
-  directories: () => readonly { readonly path: string }[] = () => [],
+  directories: () => readonly { readonly path: string }[],
 ): Servers {
   let showForm: Elicit | undefined;
   const { host, settings, trust } = family;

@@ -37,7 +37,7 @@ export function createCatalog(
   family: Family,
   plugins: Plugins,
   mainPi: ExtensionAPI,
-  addedFolders: () => readonly string[] = () => [],
+  addedFolders: () => readonly string[],
 ): Catalog {
   const subfolders = createSubfolders(family);
   const later = (): Place[] => [...addedFolders().flatMap((folder) => placesIn(folder)), ...subfolders.places];

@@ -44,7 +44,7 @@ export function installMainAgent(member: Member, tree: AgentTree, modes: Modes):
   });
   notices.standing(
     "agent-skills",
-    () => member.definition?.skills && tree.needs.preloadSkills?.(member.definition.skills),
+    () => member.definition?.skills && tree.needs.preloadSkills(member.definition.skills),
   );
   return start;
 }

@@ -43,7 +43,6 @@ export function planRun(tree: AgentTree, parent: Member, ctx: ExtensionContext, 
   const { tools, disallowedTools, readOnly } = parent.definition ?? {};
   const definition = { ...type, ...(isFork && { tools, disallowedTools }), readOnly: readOnly || type.readOnly };
   const isolation = request.isolation ?? type.isolation;
-  if (isolation && !tree.needs.isolate) throw new Error("Worktree isolation is not available in this session.");
   const cwd = parent.core.session.resolve(request.cwd ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a directory.`);
   const { model, effort } = chooseModel(tree, ctx, request.model, type);

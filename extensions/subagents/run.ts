@@ -36,7 +36,7 @@ export async function runChild(tree: AgentTree, child: Child, spec: RunSpec): Pr
     await slot.hold();
     signal.throwIfAborted();
     job.begin();
-    if (plan.isolation) isolated = await tree.needs.isolate?.({ id, cwd: plan.cwd, signal });
+    if (plan.isolation) isolated = await tree.needs.isolate({ id, cwd: plan.cwd, signal });
     ended = await inSession(tree, child, spec, isolated?.cwd ?? plan.cwd);
   } catch (error) {
     ended = signal.aborted ? { status: "stopped" } : { status: "failed", cause: "other", message: errorMessage(error) };
@@ -53,7 +53,7 @@ async function inSession(tree: AgentTree, child: Child, spec: RunSpec, cwd: stri
   const agentType = child.definition.name;
   const name = spec.name ?? unnamed(child);
   const store = spec.openStore(cwd);
-  const opening = await openingMessage(tree, child, spec, cwd);
+  const opening = openingMessage(tree, child, spec, cwd);
   const session = await openSession(child.parent.core, spec.ctx, {
     cwd,
     store,
@@ -79,13 +79,13 @@ function unnamed({ definition, request }: Child): string {
   return definition.name === GENERAL_PURPOSE ? task : `${definition.name} ${task}`;
 }
 
-async function openingMessage({ needs }: AgentTree, child: Child, spec: RunSpec, cwd: string): Promise<string> {
+function openingMessage({ needs }: AgentTree, child: Child, spec: RunSpec, cwd: string): string {
   const { plan, isResumed } = spec;
   const skills = isResumed ? [] : (plan.definition.skills ?? []);
   const context = [
     !isResumed && plan.inherited && `${forkPrompt}\n${childPrompt}`.trim(),
     plan.isolation && `You work in a git worktree of your own, ${cwd}. Use it in place of ${plan.cwd}.`,
-    skills.length > 0 && (await needs.preloadSkills?.(skills)),
+    skills.length > 0 && needs.preloadSkills(skills),
   ].filter(Boolean);
   return context.length > 0 ? `${frameNotice(context.join("\n\n"))}\n\n${child.request.prompt}` : child.request.prompt;
 }

@@ -19,10 +19,10 @@ export interface TreeNeeds {
   installSession(pi: ExtensionAPI, profile: Profile): void;
   stricterMode(a: PermissionMode, b: PermissionMode): PermissionMode;
   /** Definitions from plugins. Asked whenever the catalog is read. */
-  readonly folders?: () => readonly AgentFolder[];
+  folders(): readonly AgentFolder[];
   /** The text of the skills that a definition lists, which the agent gets with its task. */
-  readonly preloadSkills?: (names: readonly string[]) => string | undefined | Promise<string | undefined>;
-  readonly isolate?: Isolate;
+  preloadSkills(names: readonly string[]): string;
+  readonly isolate: Isolate;
 }
 
 /** A session of the tree, as the parent of others. */
