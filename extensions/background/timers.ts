@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { raceWithAbortSignal } from "@earendil-works/pi-ai/utils/abort";
 import type { Core } from "#core/core";
 import type { Job, JobResult, JobRun } from "#core/job";
 import { automatedNotice, formatDuration } from "#core/job-text";
@@ -67,11 +68,7 @@ export function createTimers(core: Core): Timers {
     const current: Round = { id, settled: Promise.withResolvers() };
     round?.settled.resolve();
     round = current;
-    const onAbort = (): void => current.settled.resolve();
-    signal.addEventListener("abort", onAbort);
-    await current.settled.promise;
-    signal.removeEventListener("abort", onAbort);
-    signal.throwIfAborted();
+    await raceWithAbortSignal(current.settled.promise, signal);
     return current.nextDelayMs;
   }
 

@@ -1,3 +1,4 @@
+import { operationSignal, raceWithAbortSignal } from "@earendil-works/pi-ai/utils/abort";
 import type { McpClient, McpRequestOptions } from "@earendil-works/pi-mcp";
 import type { OAuthChallenge } from "@earendil-works/pi-mcp/oauth";
 import type { Connection, Failure } from "./client/connect.ts";
@@ -41,16 +42,9 @@ interface Live {
 }
 
 /** Resolves when the work does, or earlier when the signal aborts. */
-export function untilAborted(work: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      signal?.removeEventListener("abort", done);
-      resolve();
-    };
-    signal?.addEventListener("abort", done);
-    if (signal?.aborted) done();
-    work.then(done, done);
-  });
+export async function untilAborted(work: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
+  // The caller looks at the signal, and at the server's state.
+  await raceWithAbortSignal(work, operationSignal(signal)).catch(() => undefined);
 }
 
 function timeLimit(...choices: (number | string | undefined)[]): number {

@@ -1,5 +1,5 @@
 import { mkdir, mkdtemp, readdir, rm, stat, utimes } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Static, Type } from "typebox";
 import { readJsonObject, updateJsonFile } from "#core/config/json-file";
 import type { Host } from "#core/host";
@@ -79,9 +79,13 @@ export async function setEntry<K extends keyof Store>(
 const folderIn = (entry: Store[keyof Store][string] | undefined): string | undefined =>
   entry && "folder" in entry ? entry.folder : undefined;
 
-async function sweep(host: Host): Promise<void> {
+function usedFolders(host: Host): Set<string | undefined> {
   const { marketplaces, plugins } = readStore(host);
-  const used = new Set([...Object.values(marketplaces), ...Object.values(plugins)].map(folderIn));
+  return new Set([...Object.values(marketplaces), ...Object.values(plugins)].map(folderIn));
+}
+
+async function sweep(host: Host): Promise<void> {
+  const used = usedFolders(host);
   for (const name of await readdir(filesFolder(host))) {
     const path = storedPath(host, name);
     if (!used.has(name) && Date.now() - (await stat(path)).mtimeMs > KEEP_UNUSED_MS) await discard(path);
@@ -98,8 +102,6 @@ export async function withNewFolder<T>(host: Host, label: string, fill: (path: s
   try {
     return await fill(path);
   } finally {
-    const { marketplaces, plugins } = readStore(host);
-    const names = [...Object.values(marketplaces), ...Object.values(plugins)].map(folderIn);
-    if (!names.some((name) => name && storedPath(host, name) === path)) await discard(path);
+    if (!usedFolders(host).has(basename(path))) await discard(path);
   }
 }

@@ -1,11 +1,11 @@
 /** Tells a test or build command from others, by its words alone. */
+
 import type { CheckRun } from "#core/proof";
 import { isReadOnly } from "#core/shell/effects";
+import { names } from "#core/shell/options";
 import { parseShell } from "#core/shell/parse";
 import type { Command } from "#core/shell/types";
 import type { Run } from "./evidence.ts";
-
-const names = (list: string): Set<string> => new Set(list.split(/\s+/));
 
 /** Whatever they are given, these test, check or build. */
 const CHECKERS =

@@ -1,4 +1,5 @@
 /** `--until`, `/until` and `/goal`: the turn goes on until the user's goal holds, or a limit is reached. */
+
 import type {
   AgentBeforeSettleEvent,
   AgentBeforeSettleEventResult,
@@ -9,7 +10,8 @@ import { errorMessage } from "#core/errors";
 import { goOnWith } from "#core/notices";
 import type { Prompt, PromptVerdict } from "#core/prompts";
 import type { Goal, Pursuit } from "#core/proof";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
+import { counted } from "#ui/format";
 import { changedBy, type Evidence } from "./evidence.ts";
 import type { RunCheck } from "./round.ts";
 
@@ -143,9 +145,7 @@ function count(progress: Progress, { edits, blindAt = 0 }: Evidence, maxRounds =
   progress.idleRounds = hasChanged ? 0 : progress.idleRounds + 1;
   progress.since = Date.now();
   if (progress.idleRounds >= MAX_IDLE_ROUNDS) return `${MAX_IDLE_ROUNDS} rounds that changed nothing`;
-  return progress.rounds >= maxRounds
-    ? `${maxRounds} ${maxRounds === 1 ? "round" : "rounds"} (--max-rounds)`
-    : undefined;
+  return progress.rounds >= maxRounds ? `${counted(maxRounds, "round")} (--max-rounds)` : undefined;
 }
 
 function announcement({ kind, text }: Goal): string {
@@ -155,7 +155,6 @@ function announcement({ kind, text }: Goal): string {
 }
 
 function show({ family }: Core, goal: Goal | undefined, doing?: string): void {
-  const text = plainLine(goal?.text ?? "");
-  const cut = text.length > MAX_IN_FOOTER ? `${text.slice(0, MAX_IN_FOOTER - 1).toWellFormed()}…` : text;
+  const cut = ellipsized(plainLine(goal?.text ?? ""), MAX_IN_FOOTER);
   family.screen()?.setStatus(STATUS, goal && `${doing ?? goal.kind}: ${cut}`);
 }

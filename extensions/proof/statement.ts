@@ -1,6 +1,7 @@
 import { displayPath, followLinks } from "#core/paths";
 import type { CheckRun, Proof } from "#core/proof";
-import { plainLine } from "#core/safe-text";
+import { ellipsized, plainLine } from "#core/safe-text";
+import { counted } from "#ui/format";
 import { asCheck } from "./checks.ts";
 import { changedBy, type Evidence } from "./evidence.ts";
 
@@ -20,7 +21,7 @@ export function stateProof({ edits, runs, blindAt }: Evidence, cwd: string, home
   const root = followLinks(cwd);
   const files = [...changed].map((path) => displayPath(path, root, home));
   const isComplete = blindAt === undefined;
-  const count = `${isComplete ? "" : "at least "}${files.length} ${files.length === 1 ? "file" : "files"}`;
+  const count = `${isComplete ? "" : "at least "}${counted(files.length, "file")}`;
   const more = files.length > MAX_NAMED ? ", …" : "";
   const summary = `Changed ${count} (${files.slice(0, MAX_NAMED).join(", ")}${more}). ${describe(checks)}`;
   return { summary: plainLine(summary), files, isComplete, checks };
@@ -38,6 +39,5 @@ function describe(checks: readonly CheckRun[]): string {
 }
 
 export function brief(text: string): string {
-  const line = plainLine(text);
-  return line.length > MAX_COMMAND ? `${line.slice(0, MAX_COMMAND - 1).toWellFormed()}…` : line;
+  return ellipsized(plainLine(text), MAX_COMMAND);
 }

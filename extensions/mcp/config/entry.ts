@@ -1,7 +1,9 @@
 /** From an entry as it is written to one that can be connected. */
+
 import { type McpOAuthConfig, type McpProtocolMode, validateMcpServerConfig } from "@earendil-works/pi-mcp";
 import { isObject, type JsonObject } from "#core/json";
 import type { Env } from "#core/process";
+import { matchesWildcard } from "#core/wildcard";
 import type { Source } from "./sources.ts";
 
 type Strings = Readonly<Record<string, string>>;
@@ -157,7 +159,7 @@ function toMilliseconds(timeout: unknown, { dialect }: Source): number | undefin
 
 /** `*` stands for any text. */
 export function matchesPattern(pattern: string, text: string): boolean {
-  return new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`).test(text);
+  return matchesWildcard(pattern.split("*"), text);
 }
 
 /** pi's `exposure` and `toolExposure`: an exact name wins, then the first pattern, then the server's own value. */

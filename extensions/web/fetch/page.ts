@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import sniffEncoding from "html-encoding-sniffer";
+import { imageType } from "#core/image-type";
 import { parseJson } from "#core/json";
 import type { Conversion } from "./convert.worker.ts";
 import type { Body } from "./download.ts";
@@ -11,12 +12,6 @@ export type Content =
   | { readonly kind: "prose" | "data"; readonly text: string }
   | { readonly kind: "image"; readonly mimeType: string; readonly base64: string };
 
-const IMAGE_SIGNATURES = {
-  "image/png": /^\x89PNG/,
-  "image/jpeg": /^\xff\xd8\xff/,
-  "image/gif": /^GIF8[79]a/,
-  "image/webp": /^RIFF.{4}WEBP/s,
-};
 const PROSE_PATH = /(?:\/[^./]*|\.(?:md|mdx|markdown|txt|rst|adoc))$/i;
 const WORKER_MEGABYTES = 1024;
 const MARKDOWN_MS = 20_000;
@@ -26,7 +21,7 @@ export async function contentOf(body: Body, bundle: string, signal: AbortSignal)
   const { bytes, contentType, url } = body;
   const type = contentType.replace(/;.*/s, "").trim().toLowerCase();
   const head = bytes.toString("latin1", 0, 1024);
-  const [mimeType] = Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(head)) ?? [];
+  const mimeType = imageType(bytes.toString("base64", 0, 12));
   if (mimeType) return { kind: "image", mimeType, base64: bytes.toString("base64") };
   if (head.startsWith("%PDF-") || type === "application/pdf") {
     return { kind: "prose", text: await convert({ kind: "pdf", bytes }, bundle, signal) };
