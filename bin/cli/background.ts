@@ -1,9 +1,9 @@
 import type { Host } from "#core/host";
 import { flagsToStart, startDetached } from "../frontends/detached/start.ts";
+import { withPipedText } from "../frontends/script/stdio.ts";
 import type { Arguments } from "./arguments.ts";
 import { usageError } from "./exit.ts";
 import { jsonLine } from "./json-line.ts";
-import { withPipedText } from "./launch.ts";
 
 const NOT_WITH_BG =
   `--no-session --json-schema --on-question --input-format --mode --fail-on-denial --permission-prompt-tool

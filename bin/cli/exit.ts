@@ -23,6 +23,12 @@ export function warn(message: string): void {
   process.stderr.write(`onecode: ${plainText(message)}\n`);
 }
 
-export function isUsageError(error: unknown): boolean {
-  return errorCode(error) === "ONECODE_USAGE";
+/** The exit status for an error that ends the run. */
+export function statusOf(error: unknown): number {
+  return errorCode(error) === "ONECODE_USAGE" ? EXIT.usage : EXIT.failed;
+}
+
+/** Takes over the signals that ask the process to end. */
+export function onEndSignal(listener: (signal: "SIGINT" | "SIGTERM" | "SIGHUP") => void): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => listener(signal));
 }

@@ -1,12 +1,13 @@
 import { text } from "node:stream/consumers";
 import { Command, CommanderError } from "commander";
 import { errorCode, errorMessage } from "#core/errors";
-import { type CliOptions, createHost, type Host, type Installation } from "#core/host";
+import { createHost, type Host, type Installation } from "#core/host";
 import type { Env } from "#core/process";
 import { DETACHED_WORD, type Start } from "../frontends/detached/start.ts";
-import { EXIT, isUsageError, warn } from "./exit.ts";
+import type { Arguments } from "./arguments.ts";
+import { EXIT, statusOf, warn } from "./exit.ts";
 import { launch } from "./launch.ts";
-import { isTerminal, modeOf } from "./mode.ts";
+import { modeOf } from "./mode.ts";
 import { addFlags, parseArguments, respell } from "./parse.ts";
 import { preparePi } from "./pi.ts";
 import { runPiSubcommand } from "./pi-subcommands.ts";
@@ -19,7 +20,7 @@ Run "onecode <command> --help" for a command's own flags.`;
 
 /** The bundle's entry, which the launcher calls. `env` is the user's environment, before anything was set for pi. */
 export async function run(installation: Installation, argv: string[], env: Env = { ...process.env }): Promise<void> {
-  const hostFor = (options: CliOptions): Host => createHost({ installation, options, env, cwd: workingDirectory() });
+  const hostFor = (options: Arguments): Host => createHost({ installation, options, env, cwd: workingDirectory() });
   process.stdout.on("error", quitOnClosedPipe);
   process.stderr.on("error", () => undefined); // There is nowhere left to say it.
   // Under a limit on file size a write then fails with its cause. The lock library would die of the signal in silence.
@@ -39,10 +40,14 @@ export async function run(installation: Installation, argv: string[], env: Env =
     const program = createProgram(installation);
     const start: Start | undefined = argv[0] === DETACHED_WORD ? JSON.parse(await text(process.stdin)) : undefined;
     const args = parseArguments(program, start ? [...start.flags, "--", ...start.operands] : argv);
-    if (start) return await launch(hostFor(args), args, modeOf(args, false), start);
+    if (start) {
+      modeOf(args, false); // Throws if the flags contradict each other.
+      const { createDetached } = await import("../frontends/detached/index.ts");
+      return await launch(hostFor({ ...args, background: true }), createDetached(args, start));
+    }
     if (program.opts().help) return await printHelp(program, hostFor(args), args.piArgs);
     if (args.background) return await (await import("./background.ts")).startInBackground(hostFor(args), args);
-    await launch(hostFor(args), args, modeOf(args, isTerminal())).catch((error) => {
+    await launch(hostFor(args)).catch((error) => {
       // A host program holds it open, which would keep a run that has failed to start alive.
       if (args.inputFormat === "stream-json") process.stdin.destroy();
       throw error;
@@ -51,7 +56,7 @@ export async function run(installation: Installation, argv: string[], env: Env =
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
     else {
       warn(errorMessage(error));
-      process.exitCode = isUsageError(error) ? EXIT.usage : EXIT.failed;
+      process.exitCode = statusOf(error);
     }
   }
 }
@@ -80,7 +85,7 @@ async function printHelp(program: Command, host: Host, piArgs: readonly string[]
 async function runSubcommand(
   { load, only, help, flags = [] }: Subcommand,
   [name = "", ...words]: readonly string[],
-  hostFor: (options: CliOptions) => Host,
+  hostFor: (options: Arguments) => Host,
   run: CommandContext["run"],
 ): Promise<void> {
   const handToPi = async (host: Host, args: readonly string[]): Promise<void> =>

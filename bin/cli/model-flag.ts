@@ -15,10 +15,8 @@ interface ModelFlag {
  * `--model` and `--provider`, as pi needs them. An alias means the newest such model on the provider in use, and a
  * provider that has none keeps its own model. A gateway takes any id, letter for letter.
  */
-export async function readModelFlag(
-  host: Host,
-  { model, provider }: Pick<Arguments, "model" | "provider">,
-): Promise<ModelFlag> {
+export async function readModelFlag(host: Host): Promise<ModelFlag> {
+  const { model, provider }: Arguments = host.options;
   const modelArgs = [...(provider ? ["--provider", provider] : []), ...(model ? ["--model", model] : [])];
   const asGiven = { host, modelArgs };
   if (!model) return asGiven;

@@ -124,7 +124,7 @@ export function matchSession(sessions: readonly SessionInfo[], wanted: string): 
 }
 
 /** Where pi will look, if not in its default folder. */
-export function sessionFolder({ cwd, env, paths }: Host, args: Pick<Arguments, "sessionDir">): string | undefined {
+export function sessionFolder({ cwd, env, paths, options }: Host, args: Arguments = options): string | undefined {
   const given = args.sessionDir ?? env.ONECODE_CODING_AGENT_SESSION_DIR;
   return given ? resolve(cwd, expandHome(given, paths.home)) : SettingsManager.create(cwd, paths.agent).getSessionDir();
 }

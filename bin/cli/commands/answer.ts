@@ -90,7 +90,7 @@ async function answer(host: Host, { id, path }: SessionInfo, answers: JsonObject
   await claim(path, id);
   // The process that held the claim may have answered these, and parked others since.
   if (waitingInFile(path)[0]?.entryId !== calls[0]?.entryId) throw nothingWaits;
-  await launch({ ...host, options: args }, args, mode);
+  await launch({ ...host, options: args });
 }
 
 /** Holds the session until this process exits. */

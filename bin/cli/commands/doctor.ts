@@ -60,7 +60,7 @@ async function runDoctor(host: Host, { json, live, model }: Flags, write: (text:
 
 /** pi chooses the model and connects to it as for any session, with the user's extensions and none of the project's. */
 async function tryModel(given: Host, model: string | undefined): ReturnType<LiveTrial> {
-  const { host, modelArgs } = await readModelFlag({ ...given, options: { ...given.options, model } }, { model });
+  const { host, modelArgs } = await readModelFlag({ ...given, options: { ...given.options, model } });
   const args = [
     ...modelArgs,
     "--print",

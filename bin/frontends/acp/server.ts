@@ -11,7 +11,7 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk";
 import type { Host } from "#core/host";
-import { EXIT, warn } from "../../cli/exit.ts";
+import { EXIT, onEndSignal, warn } from "../../cli/exit.ts";
 import { explained, protocolError } from "./errors.ts";
 import { type SessionProcess, startSessionProcess } from "./session-process.ts";
 import { deleteSession, listSessions, realFolder } from "./stored.ts";
@@ -28,9 +28,7 @@ export async function serve(host: Host, flags: readonly string[]): Promise<never
     maxMessageBytes: MAX_MESSAGE_BYTES,
   });
   const connection = route(host, sessions).connect(stream);
-  const signalled = new Promise<number>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => resolve(EXIT[signal]));
-  });
+  const signalled = new Promise<number>((resolve) => onEndSignal((signal) => resolve(EXIT[signal])));
   const status = await Promise.race([signalled, connection.closed.then(() => EXIT.done)]);
   await sessions.closeAll();
   await nextTick();

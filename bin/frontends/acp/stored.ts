@@ -8,7 +8,6 @@ import { claimSession, describeHolder, releaseSession } from "#core/live-session
 import { isFolder } from "#core/paths";
 import { ellipsized, plainLine } from "#core/safe-text";
 import { discard, emptyOld } from "../../../extensions/pickers/trash.ts";
-import type { Arguments } from "../../cli/arguments.ts";
 import { sessionFolder } from "../../cli/sessions.ts";
 import { protocolError } from "./errors.ts";
 
@@ -36,7 +35,7 @@ export async function listSessions(host: Host, { cwd, cursor }: ListSessionsRequ
   if (cursor && !/^\d+$/.test(cursor)) throw protocolError("invalid", "That cursor did not come from session/list.");
   if (cwd && isAbsolute(cwd) && !isFolder(cwd)) return { sessions: [] };
   const real = cwd ? realFolder(cwd) : undefined;
-  const folder = folderOf({ ...host, cwd: real ?? host.cwd });
+  const folder = sessionFolder({ ...host, cwd: real ?? host.cwd });
   const all = await (real ? SessionManager.list(real, folder) : SessionManager.listAll(folder));
   const start = Number(cursor ?? 0);
   return {
@@ -52,7 +51,7 @@ export async function listSessions(host: Host, { cwd, cursor }: ListSessionsRequ
 
 /** The file of a session of `host.cwd`, which this process then holds. */
 export async function claimStored(host: Host, id: string): Promise<string> {
-  const file = SessionManager.findById(host.cwd, id, folderOf(host));
+  const file = SessionManager.findById(host.cwd, id, sessionFolder(host));
   if (!file) throw protocolError("missing", `${host.cwd} has no saved session with the id "${id}".`);
   await claim(host, file);
   return file;
@@ -60,7 +59,7 @@ export async function claimStored(host: Host, id: string): Promise<string> {
 
 /** Deletes as `/resume` does, which can undo it. A session that is gone already counts as deleted. */
 export async function deleteSession(host: Host, id: string): Promise<void> {
-  const file = (await SessionManager.listAll(folderOf(host))).find((session) => session.id === id)?.path;
+  const file = (await SessionManager.listAll(sessionFolder(host))).find((session) => session.id === id)?.path;
   if (!file) return;
   await claim(host, file);
   try {
@@ -74,9 +73,4 @@ export async function deleteSession(host: Host, id: string): Promise<void> {
 async function claim(host: Host, file: string): Promise<void> {
   const holder = await claimSession(host, file);
   if (holder) throw new Error(`That session is open in ${describeHolder(holder)}. Close it there first.`);
-}
-
-function folderOf(host: Host): string | undefined {
-  const flags: Arguments = host.options;
-  return sessionFolder(host, flags);
 }

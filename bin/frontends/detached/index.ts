@@ -6,7 +6,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { jobName } from "#core/job-text";
 import type { Arguments } from "../../cli/arguments.ts";
-import { EXIT, isUsageError, usageError, warn } from "../../cli/exit.ts";
+import { EXIT, onEndSignal, statusOf, usageError, warn } from "../../cli/exit.ts";
 import type { Prepared } from "../../cli/pi.ts";
 import { bindSessions } from "../bind.ts";
 import { post } from "../inbox/post.ts";
@@ -75,6 +75,8 @@ export function createDetached(args: Arguments, start: Start): Script {
     })();
     return ending;
   }
+
+  const fail = (error: unknown): Promise<never> => end("failed", errorMessage(error), statusOf(error));
 
   async function serve(link: Link): Promise<void> {
     const gone = new AbortController();
@@ -169,11 +171,9 @@ export function createDetached(args: Arguments, start: Start): Script {
       void fail(error);
       throw error;
     },
-    open: async () => [],
+    readInput: async (operands) => ({ operands, pipedText: start.pipedText }),
     async run(begin) {
-      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-        process.on(signal, () => void end("interrupted", `Interrupted (${signal}).`, EXIT[signal]));
-      }
+      onEndSignal((signal) => void end("interrupted", `Interrupted (${signal}).`, EXIT[signal]));
       // The command that started this process reads one line, and leaves.
       process.stdout.removeAllListeners("error").on("error", () => undefined);
       process.on("uncaughtException", fail);
@@ -181,7 +181,5 @@ export function createDetached(args: Arguments, start: Start): Script {
       return new Promise<never>(() => undefined);
     },
   };
-  const fail = (error: unknown): Promise<never> =>
-    end("failed", errorMessage(error), isUsageError(error) ? EXIT.usage : EXIT.failed);
   return detached;
 }

@@ -1,6 +1,6 @@
 import type { AgentSessionRuntime } from "@earendil-works/pi-coding-agent";
 import { errorCode, errorMessage } from "#core/errors";
-import { EXIT } from "../../cli/exit.ts";
+import { EXIT, onEndSignal } from "../../cli/exit.ts";
 import type { Output } from "./output.ts";
 import type { Turns } from "./turns.ts";
 
@@ -37,7 +37,7 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
     return forced ?? output.status() ?? EXIT.done;
   }
 
-  function onSignal(signal: "SIGINT" | "SIGTERM" | "SIGHUP"): void {
+  onEndSignal((signal) => {
     if (forced !== undefined) process.exit();
     forced = EXIT[signal];
     if (expectsResult || turns.current().state === "running") {
@@ -46,9 +46,7 @@ export function watchEnding(turns: Turns, output: Output, { expectsResult }: { e
     if (!shutDown) process.exit();
     setTimeout(() => process.exit(), SHUTDOWN_MS);
     void shutDown().finally(() => process.exit());
-  }
-
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => onSignal(signal));
+  });
   process.stdout.prependListener("error", (error) => {
     forced ??= errorCode(error) === "EPIPE" ? (status ?? EXIT.SIGPIPE) : EXIT.failed;
   });

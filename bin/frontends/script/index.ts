@@ -5,7 +5,7 @@ import { errorMessage } from "#core/errors";
 import type { Frontend } from "#core/frontend";
 import type { Env } from "#core/process";
 import type { Arguments } from "../../cli/arguments.ts";
-import { EXIT, isUsageError, warn } from "../../cli/exit.ts";
+import { EXIT, statusOf, warn } from "../../cli/exit.ts";
 import type { Prepared } from "../../cli/pi.ts";
 import { warnOfUnknownTools } from "../../cli/tool-args.ts";
 import { bindSessions } from "../bind.ts";
@@ -17,14 +17,18 @@ import { watchEnding } from "./ending.ts";
 import { resumeAt } from "./line-ids.ts";
 import { createOutput, type Output } from "./output.ts";
 import { lackOfProvider, sendPrompt } from "./prompt.ts";
+import { withPipedText } from "./stdio.ts";
 import { initMessage, installStream, streamHooks, streamMessages } from "./stream.ts";
 import { installStructuredOutput, parseSchema } from "./structured-output.ts";
 import { streamAgent, streamJobs } from "./tasks.ts";
 import { createTurns } from "./turns.ts";
 
+/** A front end that holds the session itself. */
 export interface Script extends Frontend {
   /** Hears what a host program has to say before the set-up. Gives the names of the MCP servers that it brings. */
-  open(): Promise<string[]>;
+  open?(): Promise<string[]>;
+  /** Adds what was piped to the prompts of the command line. Absent where prompts arrive one by one, later. */
+  readInput?(operands: string[]): Promise<{ operands: string[]; pipedText?: string }>;
   /** `start` has pi set up the session, and hands it to `drive`. The output and the exit status are onecode's. */
   run(start: (drive: (prepared: Prepared) => Promise<void>) => Promise<void>): Promise<never>;
 }
@@ -71,7 +75,8 @@ export function createScript(args: Arguments, env: Env): Script {
       },
     },
     supplied: conversation?.supplied,
-    open: async () => (await conversation?.open()) ?? [],
+    open: conversation?.open,
+    readInput: streamsIn ? undefined : (operands) => withPipedText(operands, args),
     ask: createApprovals(channel, (open) => output.state({ isAsking: open > 0 })),
     tell(text, level) {
       const isAnswer = conversation ? conversation.isBusy() && level !== "warning" : level === "info";
@@ -124,7 +129,7 @@ export function createScript(args: Arguments, env: Env): Script {
     async run(start) {
       const ending = watchEnding(turns, output, { expectsResult: !streamsIn });
       await start((prepared) => ending.guard(prepared.runtime, () => drive(prepared))).catch((error) => {
-        if (isUsageError(error)) script.quit(errorMessage(error), "usage");
+        if (statusOf(error) === EXIT.usage) script.quit(errorMessage(error), "usage");
         turns.fail({ cause: "other", message: errorMessage(error) });
       });
       return ending.finish();

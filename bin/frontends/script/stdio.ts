@@ -1,11 +1,29 @@
 import { decodeText } from "#core/charset";
-import { warn } from "../../cli/exit.ts";
+import type { Arguments } from "../../cli/arguments.ts";
+import { usageError, warn } from "../../cli/exit.ts";
 
 const FIRST_BYTE_MS = 3000;
 const MAX_PIPED_BYTES = 10 * 1024 * 1024;
 
+/** Appends piped text to the first prompt. pi would put it in front, and wait for ever on a silent pipe. */
+export async function withPipedText(
+  operands: readonly string[],
+  { extensionArgs = [], answers, background }: Arguments,
+): Promise<{ operands: string[]; pipedText?: string }> {
+  const piped = answers ? "" : await readPipedText({ isOptional: operands.length > 0 });
+  const first = operands.findIndex((operand) => !operand.startsWith("@"));
+  if (!piped && operands.every((operand) => !operand.trim())) {
+    const unknown = extensionArgs.length > 0 ? ` Left to pi extensions as unknown: ${extensionArgs.join(" ")}` : "";
+    throw usageError(
+      `There is no prompt. Give one as an argument (onecode ${background ? "--bg" : "-p"} "…") or on stdin.${unknown}`,
+    );
+  }
+  if (first < 0 || !piped) return { operands: [...operands], pipedText: piped.trim() || undefined };
+  return { operands: operands.with(first, `${operands[first]}\n${piped}`) };
+}
+
 /** Reads text piped to stdin. When the run can do without it, a pipe that stays silent is given up. */
-export async function readPipedText({ isOptional }: { isOptional: boolean }): Promise<string> {
+async function readPipedText({ isOptional }: { isOptional: boolean }): Promise<string> {
   const { stdin } = process;
   if (stdin.isTTY) return "";
   const chunks: Buffer[] = [];

@@ -83,15 +83,18 @@ export async function openThread(
     });
   });
   const runtime = await new Promise<AgentSessionRuntime>((resolve, reject) => {
-    launch({ ...host, options: args }, args, "rpc", undefined, {
-      ...frontend,
-      open: async () => servers.map(({ name }) => name),
-      // The process ends with the connection.
-      async run(start) {
-        await start(({ runtime }) => new Promise(() => resolve(runtime)));
-        throw new Error("pi has not started a session.");
+    launch(
+      { ...host, options: args },
+      {
+        ...frontend,
+        open: async () => servers.map(({ name }) => name),
+        // The process ends with the connection.
+        async run(start) {
+          await start(({ runtime }) => new Promise(() => resolve(runtime)));
+          throw new Error("pi has not started a session.");
+        },
       },
-    }).catch(reject);
+    ).catch(reject);
   });
 
   const onSession = (session: AgentSession): void => followSession(session, editor, sync);

@@ -10,7 +10,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import type { Host } from "#core/host";
 import type { Arguments } from "../../../cli/arguments.ts";
-import { EXIT } from "../../../cli/exit.ts";
+import { EXIT, onEndSignal } from "../../../cli/exit.ts";
 import { explained } from "../errors.ts";
 import { ipcStream } from "../ipc.ts";
 import { claimStored } from "../stored.ts";
@@ -99,14 +99,8 @@ export async function serveSession(host: Host): Promise<never> {
     )
     .connect(ipcStream(process));
 
-  await Promise.race([connection.closed, signalled()]);
+  await Promise.race([connection.closed, new Promise(onEndSignal)]);
   const closed = opened?.then((thread) => thread.close()).catch(() => undefined);
   await Promise.race([closed, sleep(SHUTDOWN_MS)]);
   process.exit(EXIT.done);
-}
-
-function signalled(): Promise<unknown> {
-  return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, resolve);
-  });
 }
