@@ -1,4 +1,10 @@
-import { RequestError } from "@agentclientprotocol/sdk";
+import {
+  type AgentApp,
+  type AgentRequestHandlersByMethod,
+  type AgentRequestMethod,
+  agent,
+  RequestError,
+} from "@agentclientprotocol/sdk";
 import { errorMessage } from "#core/errors";
 
 const CODES = { invalid: -32602, failed: -32603, signIn: -32000, missing: -32002 } as const;
@@ -8,13 +14,17 @@ export function protocolError(kind: keyof typeof CODES, message: string): Reques
   return new RequestError(CODES[kind], message);
 }
 
-/** Wraps a handler, where the SDK would word whatever it throws as "Internal error". */
-export function explained<C, R>(handler: (context: C) => R | Promise<R>): (context: C) => Promise<R> {
-  return async (context) => {
-    try {
-      return await handler(context);
-    } catch (error) {
-      throw error instanceof RequestError ? error : protocolError("failed", errorMessage(error));
-    }
-  };
+/** An agent with these handlers. What one throws keeps its message, which the SDK would word as "Internal error". */
+export function agentWith(handlers: Partial<AgentRequestHandlersByMethod>): AgentApp {
+  const app = agent({ name: "onecode" });
+  for (const [method, handler] of Object.entries(handlers)) {
+    app.onRequest(method as AgentRequestMethod, async (context: unknown) => {
+      try {
+        return (await handler(context as never)) as never;
+      } catch (error) {
+        throw error instanceof RequestError ? error : protocolError("failed", errorMessage(error));
+      }
+    });
+  }
+  return app;
 }

@@ -3,7 +3,6 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import {
   type AgentApp,
   type AgentContext,
-  agent,
   type ClientContext,
   type InitializeRequest,
   type InitializeResponse,
@@ -12,7 +11,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import type { Host } from "#core/host";
 import { EXIT, onEndSignal, warn } from "../../cli/exit.ts";
-import { explained, protocolError } from "./errors.ts";
+import { agentWith, protocolError } from "./errors.ts";
 import { type SessionProcess, startSessionProcess } from "./session-process.ts";
 import { deleteSession, listSessions, realFolder } from "./stored.ts";
 
@@ -36,58 +35,36 @@ export async function serve(host: Host, flags: readonly string[]): Promise<never
 }
 
 function route(host: Host, sessions: Sessions): AgentApp {
-  return agent({ name: "onecode" })
-    .onRequest("initialize", ({ params }) => {
+  return agentWith({
+    initialize({ params }) {
       sessions.greet(params);
       return introduce(host, params);
-    })
-    .onRequest("authenticate", ({ params }) => {
+    },
+    authenticate({ params }) {
       if (params.methodId !== LOGIN) throw protocolError("invalid", 'To sign in, run "onecode auth login".');
-    })
-    .onRequest(
-      "session/new",
-      explained(({ params, client }) =>
-        sessions.create(params.cwd, client, (session) => session.request("session/new", params)),
-      ),
-    )
-    .onRequest(
-      "session/load",
-      explained(({ params, client }) =>
-        sessions.reopen(params, client, (session) => session.request("session/load", params)),
-      ),
-    )
-    .onRequest(
-      "session/resume",
-      explained(({ params, client }) =>
-        sessions.reopen(params, client, (session) => session.request("session/resume", params)),
-      ),
-    )
-    .onRequest("session/prompt", ({ params, signal }) =>
+    },
+    "session/new": ({ params, client }) =>
+      sessions.create(params.cwd, client, (session) => session.request("session/new", params)),
+    "session/load": ({ params, client }) =>
+      sessions.reopen(params, client, (session) => session.request("session/load", params)),
+    "session/resume": ({ params, client }) =>
+      sessions.reopen(params, client, (session) => session.request("session/resume", params)),
+    "session/prompt": ({ params, signal }) =>
       sessions.call(params, (session) => session.request("session/prompt", params, { cancellationSignal: signal })),
-    )
-    .onNotification("session/cancel", ({ params }) =>
-      sessions.call(params, (session) => session.notify("session/cancel", params)).catch(() => undefined),
-    )
-    .onRequest("session/set_mode", ({ params }) =>
-      sessions.call(params, (session) => session.request("session/set_mode", params)),
-    )
-    .onRequest("session/set_config_option", ({ params }) =>
+    "session/set_mode": ({ params }) => sessions.call(params, (session) => session.request("session/set_mode", params)),
+    "session/set_config_option": ({ params }) =>
       sessions.call(params, (session) => session.request("session/set_config_option", params)),
-    )
-    .onRequest("session/close", async ({ params: { sessionId } }) => {
+    async "session/close"({ params: { sessionId } }) {
       if (!(await sessions.close(sessionId))) throw notOpen(sessionId);
-    })
-    .onRequest(
-      "session/list",
-      explained(({ params }) => listSessions(host, params)),
-    )
-    .onRequest(
-      "session/delete",
-      explained(async ({ params: { sessionId } }) => {
-        await sessions.close(sessionId);
-        await deleteSession(host, sessionId);
-      }),
-    );
+    },
+    "session/list": ({ params }) => listSessions(host, params),
+    async "session/delete"({ params: { sessionId } }) {
+      await sessions.close(sessionId);
+      await deleteSession(host, sessionId);
+    },
+  }).onNotification("session/cancel", ({ params }) =>
+    sessions.call(params, (session) => session.notify("session/cancel", params)).catch(() => undefined),
+  );
 }
 
 function introduce({ installation }: Host, { clientCapabilities }: InitializeRequest): InitializeResponse {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentContext,
-  agent,
   type ClientCapabilities,
   type LoadSessionResponse,
   type NewSessionResponse,
@@ -11,7 +10,7 @@ import {
 import type { Host } from "#core/host";
 import type { Arguments } from "../../../cli/arguments.ts";
 import { EXIT, onEndSignal } from "../../../cli/exit.ts";
-import { explained } from "../errors.ts";
+import { agentWith } from "../errors.ts";
 import { ipcStream } from "../ipc.ts";
 import { claimStored } from "../stored.ts";
 import { readPrompt } from "./content.ts";
@@ -63,40 +62,22 @@ export async function serveSession(host: Host): Promise<never> {
   }
 
   const withoutId = ({ modes, configOptions }: NewSessionResponse): LoadSessionResponse => ({ modes, configOptions });
-  const connection = agent({ name: "onecode" })
-    .onRequest("initialize", ({ params }) => {
+  const connection = agentWith({
+    initialize({ params }) {
       can = params.clientCapabilities ?? {};
       return { protocolVersion: PROTOCOL_VERSION };
-    })
-    .onRequest(
-      "session/new",
-      explained(({ params, client }) => open(params, client)),
-    )
-    .onRequest(
-      "session/load",
-      explained(({ params, client }) => open(params, client, true).then(withoutId)),
-    )
-    .onRequest(
-      "session/resume",
-      explained(({ params, client }) => open(params, client).then(withoutId)),
-    )
-    .onRequest(
-      "session/prompt",
-      explained(({ params, signal }) =>
-        inThread(async ({ prompts }) => ({ stopReason: await prompts.run(readPrompt(params.prompt), signal) })),
-      ),
-    )
+    },
+    "session/new": ({ params, client }) => open(params, client),
+    "session/load": ({ params, client }) => open(params, client, true).then(withoutId),
+    "session/resume": ({ params, client }) => open(params, client).then(withoutId),
+    "session/prompt": ({ params, signal }) =>
+      inThread(async ({ prompts }) => ({ stopReason: await prompts.run(readPrompt(params.prompt), signal) })),
+    "session/set_mode": ({ params }) =>
+      inThread(({ main }) => setOption(main(), { configId: "mode", value: params.modeId })),
+    "session/set_config_option": ({ params }) =>
+      inThread(({ main }) => setOption(main(), params).then(() => ({ configOptions: optionsOf(main()) }))),
+  })
     .onNotification("session/cancel", () => inThread(({ prompts }) => prompts.cancel()))
-    .onRequest(
-      "session/set_mode",
-      explained(({ params }) => inThread(({ main }) => setOption(main(), { configId: "mode", value: params.modeId }))),
-    )
-    .onRequest(
-      "session/set_config_option",
-      explained(({ params }) =>
-        inThread(({ main }) => setOption(main(), params).then(() => ({ configOptions: optionsOf(main()) }))),
-      ),
-    )
     .connect(ipcStream(process));
 
   await Promise.race([connection.closed, new Promise(onEndSignal)]);
