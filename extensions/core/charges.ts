@@ -16,6 +16,13 @@ export function costOf(charges: readonly Pick<Charge, "usage">[]): number {
   return charges.reduce((sum, { usage }) => sum + usage.cost.total, 0);
 }
 
+export type Tokens = Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite">;
+
+export function tokensOf(charges: readonly Charge[]): Tokens {
+  const sum = (field: keyof Tokens): number => charges.reduce((total, { usage }) => total + usage[field], 0);
+  return { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
+}
+
 /** What an entry cost, if anything. One that names no model is booked to `current`. */
 export function chargeOf(entry: SessionEntry, current: Pick<Charge, "provider" | "model">): Charge | undefined {
   if (entry.type === "usage") return entry;

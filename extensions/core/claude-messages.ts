@@ -4,9 +4,9 @@ import type {
   AssistantMessageEvent,
   StopReason,
   ToolResultMessage,
-  Usage,
   UserMessage,
 } from "@earendil-works/pi-ai";
+import type { Tokens } from "./charges.ts";
 import { acceptClaudeArguments, claudeToolNames, toClaudeInput } from "./claude-names.ts";
 import type { JsonObject } from "./json.ts";
 
@@ -19,7 +19,7 @@ export const STOP_REASONS: Readonly<Partial<Record<StopReason, string>>> = {
 /** Makes a path from the model absolute, as programs written for Claude Code expect. */
 export type Resolve = (path: string) => string;
 
-export function claudeUsage(usage: Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite">): JsonObject {
+export function claudeUsage(usage: Tokens): JsonObject {
   return {
     input_tokens: usage.input,
     output_tokens: usage.output,

@@ -1,6 +1,5 @@
-import type { Usage } from "@earendil-works/pi-ai";
 import type { ContextUsage, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Charge, CONVERSATION, chargeOf, costOf } from "#core/charges";
+import { type Charge, CONVERSATION, chargeOf, costOf, tokensOf } from "#core/charges";
 import { isInside } from "#core/paths";
 import { plainLine } from "#core/safe-text";
 
@@ -13,8 +12,6 @@ export interface Facts {
   readonly cacheHits: number | undefined;
   readonly context: ContextUsage | undefined;
 }
-
-export type Tokens = Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite">;
 
 export function factsOf(ctx: ExtensionContext): Facts {
   const charges = chargesIn(ctx.sessionManager.getEntries());
@@ -31,11 +28,6 @@ export function watchFacts(): (ctx: ExtensionContext) => Facts {
     if (known?.key !== key) known = { key, facts: factsOf(ctx) };
     return known.facts;
   };
-}
-
-export function tokensOf(charges: readonly Charge[]): Tokens {
-  const sum = (field: keyof Tokens): number => charges.reduce((total, { usage }) => total + usage[field], 0);
-  return { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
 }
 
 /** An absolute path for the screen, with `~` for the home. */

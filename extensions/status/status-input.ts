@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { CONVERSATION } from "#core/charges";
+import { CONVERSATION, tokensOf } from "#core/charges";
 import { transcriptPath } from "#core/claude-transcript/index";
 import { OUTPUT_STYLE } from "#core/config/style";
 import type { Core } from "#core/core";
 import { isObject, type JsonObject } from "#core/json";
 import { modelInUse } from "#core/models";
-import { factsOf, tokensOf } from "./facts.ts";
+import { factsOf } from "./facts.ts";
 import { STATUS_LINE } from "./settings.ts";
 import { TURN_ENTRY, turnOf } from "./turn-entry.ts";
 

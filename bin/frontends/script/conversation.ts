@@ -4,14 +4,13 @@ import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { isObject } from "#core/json";
-import type { Supplied } from "#core/supplied";
 import type { Arguments } from "../../cli/arguments.ts";
 import type { Channel } from "./channel.ts";
 import { createInbox, type Incoming } from "./inbox.ts";
 import type { Output } from "./output.ts";
 import { createQueue } from "./queue.ts";
 import type { MainSession, RequestContext } from "./requests/context.ts";
-import { applySetup, createSetup, serversOf, suppliedBy } from "./setup.ts";
+import { applySetup, createSetup, type Setup, serversOf } from "./setup.ts";
 import type { Turns } from "./turns.ts";
 
 export interface ConversationParts {
@@ -22,22 +21,20 @@ export interface ConversationParts {
 }
 
 export interface Conversation {
-  readonly supplied: Supplied;
+  readonly setup: Setup;
   /** Starts to read stdin, before anything is set up. Gives the names of the MCP servers that the program brings. */
   open(): Promise<string[]>;
   /** Follows each main session. */
   attach(core: Core, controls: Controls): void;
   /** Serves stdin until it ends, and then until the work that it began has. */
   hold(runtime: AgentSessionRuntime): Promise<void>;
-  /** A program that has sent `initialize` knows that results can come unasked. */
-  isInitialized(): boolean;
   /** Whether a user message is being worked on. */
   isBusy(): boolean;
 }
 
 /** `--input-format stream-json`: user messages join a queue, and control requests are answered while it runs. */
 export function createConversation({ args, turns, output, channel }: ConversationParts): Conversation {
-  const setup = createSetup();
+  const setup = createSetup(channel, args);
   const queue = createQueue({ args, turns, output, setup });
   const started = Promise.withResolvers<AgentSessionRuntime>();
   let taken: Promise<unknown> = started.promise;
@@ -58,8 +55,7 @@ export function createConversation({ args, turns, output, channel }: Conversatio
       await runtime.session.reload();
       return mainSession();
     }
-    const { interrupt, cancel } = queue;
-    return { ...(await mainSession()), args, setup, turns, emit: output.emit, interrupt, cancel, reload };
+    return { ...(await mainSession()), args, setup, turns, emit: output.emit, queue, reload };
   }
 
   async function take(runtime: AgentSessionRuntime, next: Incoming): Promise<void> {
@@ -97,7 +93,7 @@ export function createConversation({ args, turns, output, channel }: Conversatio
   }
 
   return {
-    supplied: suppliedBy(setup, channel, args),
+    setup,
     open: () => inbox.open().then(() => Object.keys(serversOf(setup, args))),
     attach(core, controls) {
       attached = { core, controls };
@@ -115,7 +111,6 @@ export function createConversation({ args, turns, output, channel }: Conversatio
         output.report();
       }
     },
-    isInitialized: () => setup.isInitialized === true,
     isBusy: queue.isBusy,
   };
 }

@@ -70,11 +70,12 @@ export function createScript(args: Arguments, env: Env): Script {
       askSeveral: true,
       reachUser: false,
       draw: false,
+      // A program that has sent `initialize` knows that results can come unasked.
       get outliveTurn() {
-        return conversation?.isInitialized() ?? false;
+        return conversation?.setup.isInitialized === true;
       },
     },
-    supplied: conversation?.supplied,
+    supplied: conversation?.setup,
     open: conversation?.open,
     readInput: streamsIn ? undefined : (operands) => withPipedText(operands, args),
     ask: createApprovals(channel, (open) => output.state({ isAsking: open > 0 })),

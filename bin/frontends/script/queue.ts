@@ -18,6 +18,7 @@ export interface Queue {
   waitFor(work: Promise<void>): void;
   /** Returns the uuids of the messages that still wait. */
   interrupt(cancelQueued: boolean): string[];
+  /** False if no message with that uuid waits. */
   cancel(uuid: unknown): boolean;
   /** Whether a user message is being worked on. */
   isBusy(): boolean;

@@ -1,5 +1,4 @@
-import type { Usage } from "@earendil-works/pi-ai";
-import { type Charge, costOf } from "#core/charges";
+import { type Charge, costOf, tokensOf } from "#core/charges";
 import { claudeUsage, STOP_REASONS } from "#core/claude-messages";
 import type { Failure } from "#core/frontend";
 import type { JsonObject } from "#core/json";
@@ -41,7 +40,7 @@ export function resultMessage(turn: Turn, spend: Spend, answer: string): JsonObj
     terminal_reason: terminalReason,
     api_error_status: failure?.cause === "provider" && status >= 400 ? status : null,
     total_cost_usd: costOf(spend.total),
-    usage: claudeUsage(sum(spend.turn)),
+    usage: claudeUsage(tokensOf(spend.turn)),
     modelUsage: usageByModel(spend),
     permission_denials: turn.denials,
     user_message_uuid: turn.promptId,
@@ -81,7 +80,7 @@ export function usageByModel(spend: Spend): JsonObject {
 
 function modelUsage(charges: readonly Charge[], { models }: Spend): JsonObject {
   const limits = charges[0] && models?.find(charges[0].provider, charges[0].model);
-  const { input, output, cacheRead, cacheWrite } = sum(charges);
+  const { input, output, cacheRead, cacheWrite } = tokensOf(charges);
   return {
     inputTokens: input,
     outputTokens: output,
@@ -91,16 +90,5 @@ function modelUsage(charges: readonly Charge[], { models }: Spend): JsonObject {
     costUSD: costOf(charges),
     contextWindow: limits?.contextWindow ?? 0,
     maxOutputTokens: limits?.maxTokens ?? 0,
-  };
-}
-
-function sum(charges: readonly Charge[]): Pick<Usage, "input" | "output" | "cacheRead" | "cacheWrite"> {
-  const total = (key: "input" | "output" | "cacheRead" | "cacheWrite"): number =>
-    charges.reduce((tokens, { usage }) => tokens + usage[key], 0);
-  return {
-    input: total("input"),
-    output: total("output"),
-    cacheRead: total("cacheRead"),
-    cacheWrite: total("cacheWrite"),
   };
 }

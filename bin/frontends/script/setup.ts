@@ -10,13 +10,14 @@ import type { Arguments } from "../../cli/arguments.ts";
 import type { Channel } from "./channel.ts";
 
 /** What the program has set, with `initialize` or a later request. It outlasts a session. */
-export interface Setup {
+export interface Setup extends Supplied {
   isInitialized?: boolean;
   systemPrompt?: string;
   appendSystemPrompt?: string;
   planModeInstructions?: string;
   agents?: JsonObject;
-  hooks: readonly CallbackHook[];
+  /** The program's own hooks. */
+  callbacks: readonly CallbackHook[];
   settings?: JsonObject;
   pluginDirs: readonly string[];
   skills?: readonly string[];
@@ -32,11 +33,6 @@ export interface Setup {
   isVerbatim?: boolean;
 }
 
-export function createSetup(): Setup {
-  const maps = { mcpSwitches: new Map(), mcpModes: new Map(), receivers: new Map() };
-  return { hooks: [], pluginDirs: [], launchServers: {}, dynamicServers: {}, ...maps };
-}
-
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 const textOf = (value: unknown): string => listOf(value).join("\n\n");
 
@@ -48,8 +44,8 @@ export function readInitialize(request: JsonObject, setup: Setup, channel: Chann
   if (Object.keys(objectOf(request.toolAliases)).length > 0) {
     throw new Error("onecode does not support the SDK option toolAliases, without which other tools would run.");
   }
-  const hooks = readHooks(objectOf(request.hooks), channel);
-  callbackHooks(hooks);
+  const callbacks = readHooks(objectOf(request.hooks), channel);
+  callbackHooks(callbacks);
   const agents = isObject(request.agents) ? request.agents : undefined;
   definitionsFromJson(agents ?? {});
   const pluginDirs = readPlugins(request.plugins);
@@ -62,7 +58,7 @@ export function readInitialize(request: JsonObject, setup: Setup, channel: Chann
     appendSystemPrompt: textOf(request.appendSystemPrompt),
     planModeInstructions: textOf(request.planModeInstructions),
     agents,
-    hooks,
+    callbacks,
     skills: Array.isArray(request.skills) ? request.skills.map(String) : undefined,
     dynamicServers: { ...Object.fromEntries(hosted), ...setup.dynamicServers },
   } satisfies Partial<Setup>);
@@ -110,20 +106,26 @@ function readHooks(table: JsonObject, channel: Channel): CallbackHook[] {
 /** Every server that the program has given, on the command line too. */
 export function serversOf(setup: Setup, { mcpConfigs = [] }: Arguments): JsonObject {
   const flagged = mcpConfigs.map(({ values }) => entriesIn(values));
-  return Object.assign({}, ...flagged, setup.launchServers, setup.dynamicServers);
+  return Object.assign({}, ...flagged, setup.mcpServers);
 }
 
-/** The set-up as features read it. */
-export function suppliedBy(setup: Setup, channel: Channel, args: Arguments): Supplied {
+export function createSetup(channel: Channel, args: Arguments): Setup {
   const toolsWith = (policy: string): string[] =>
     Object.entries(serversOf(setup, args)).flatMap(([server, entry]) =>
       listOf(objectOf(entry).tools)
         .map(objectOf)
         .flatMap((tool) => (tool.permission_policy === policy ? qualifiedName(server, String(tool.name)) : [])),
     );
-  return {
+  const setup: Setup = {
+    callbacks: [],
+    pluginDirs: [],
+    launchServers: {},
+    dynamicServers: {},
+    mcpSwitches: new Map(),
+    mcpModes: new Map(),
+    receivers: new Map(),
     get hooks() {
-      return [...setup.hooks, ...[...setup.mcpModes].map(([server, mode]) => holdToMode(server, mode))];
+      return [...setup.callbacks, ...[...setup.mcpModes].map(([server, mode]) => holdToMode(server, mode))];
     },
     get mcpServers() {
       return { ...setup.launchServers, ...setup.dynamicServers };
@@ -131,19 +133,6 @@ export function suppliedBy(setup: Setup, channel: Channel, args: Arguments): Sup
     get rules() {
       return { deny: toolsWith("always_deny"), ask: toolsWith("always_ask") };
     },
-    get settings() {
-      return setup.settings;
-    },
-    get pluginDirs() {
-      return setup.pluginDirs;
-    },
-    get skills() {
-      return setup.skills;
-    },
-    get isVerbatim() {
-      return setup.isVerbatim;
-    },
-    mcpSwitches: setup.mcpSwitches,
     async elicit(mcp_server_name, { message, requestedSchema: requested_schema }, signal) {
       const request = { subtype: "elicitation", mcp_server_name, message, mode: "form", requested_schema };
       const { action, content } = (await channel.request(request, signal)) ?? {};
@@ -163,6 +152,7 @@ export function suppliedBy(setup: Setup, channel: Channel, args: Arguments): Sup
       };
     },
   };
+  return setup;
 }
 
 /** Makes a server's calls ask in the modes that are looser than `mode`. */

@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Charge, costOf } from "#core/charges";
+import { type Charge, costOf, type Tokens, tokensOf } from "#core/charges";
 import { plainLine } from "#core/safe-text";
 import { formatCost, formatPercent, formatTokens } from "#ui/format";
 import { fit, wrap } from "#ui/layout";
 import type { Page, Paint } from "#ui/pages";
-import { factsOf, type Tokens, tokensOf } from "../facts.ts";
+import { factsOf } from "../facts.ts";
 
 const CELL = 9;
 const MIN_NAME = 18;

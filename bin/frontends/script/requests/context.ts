@@ -3,6 +3,7 @@ import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
 import type { Arguments } from "../../../cli/arguments.ts";
+import type { Queue } from "../queue.ts";
 import type { Setup } from "../setup.ts";
 import type { Emit } from "../stream.ts";
 import type { Turns } from "../turns.ts";
@@ -18,10 +19,7 @@ export interface RequestContext extends MainSession {
   readonly setup: Setup;
   readonly turns: Turns;
   readonly emit: Emit;
-  /** Returns the uuids of the user messages that still wait. */
-  interrupt(cancelQueued: boolean): string[];
-  /** False if no user message with that uuid waits. */
-  cancel(uuid: unknown): boolean;
+  readonly queue: Queue;
   /** Starts every feature anew, as `/reload` does. Throws during a turn. */
   reload(): Promise<MainSession>;
 }

@@ -15,7 +15,7 @@ export const OFFER_REQUESTS: Handlers = {
   async initialize(request, context) {
     const { core, controls, setup } = context;
     if (typeof request.title === "string" && !core.pi.getSessionName()) core.pi.setSessionName(request.title);
-    const events = new Set(setup.hooks.map(({ event }) => event));
+    const events = new Set(setup.callbacks.map(({ event }) => event));
     return {
       ...commandsAndAgents(context),
       models: modelsOf(context),

@@ -1,7 +1,4 @@
-/** Changes to the mode, the model, the effort and the settings. */
-import { updateOwnFile } from "#core/config/json-file";
-import { ownSettingsFiles } from "#core/config/layers";
-import { claimProjectFolder } from "#core/config/project-folder";
+import { saveSetting } from "#core/config/save";
 import { EFFORT_LEVEL } from "#core/gateways/settings";
 import { PERMISSION_MODES } from "#core/host";
 import { isObject, type JsonObject, objectOf } from "#core/json";
@@ -77,8 +74,7 @@ export const SETTING_REQUESTS: Handlers = {
     if (host.options.settingSources?.includes(scope) === false)
       throw new Error(`--setting-sources leaves out ${scope}.`);
     if (host.unsaved) throw new Error(`Nothing can be saved, because ${host.unsaved}.`);
-    claimProjectFolder(host, family.project());
-    await updateOwnFile(ownSettingsFiles(host, family.project())[scope], () => [{ path: [key], value }]);
+    await saveSetting(family, scope, key, value);
     await controls.refresh();
     return {};
   },

@@ -6,9 +6,9 @@ import { usageByModel } from "../result.ts";
 import { type Handlers, type MainSession, textField } from "./context.ts";
 
 export const WORK_REQUESTS: Handlers = {
-  interrupt: (request, { interrupt }) => ({ still_queued: interrupt(request.cancel_queued === true) }),
+  interrupt: (request, { queue }) => ({ still_queued: queue.interrupt(request.cancel_queued === true) }),
 
-  cancel_async_message: (request, { cancel }) => ({ cancelled: cancel(request.message_uuid) }),
+  cancel_async_message: (request, { queue }) => ({ cancelled: queue.cancel(request.message_uuid) }),
 
   async stop_task(request, { core }) {
     const id = textField(request, "task_id");
