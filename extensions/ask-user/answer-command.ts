@@ -1,5 +1,6 @@
 import { BorderedLoader, type ExtensionContext, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { messagesIn } from "#core/entries";
 import { errorMessage } from "#core/errors";
 import { textOf } from "#core/tool";
 import { askQuestions } from "./ask.ts";
@@ -33,12 +34,10 @@ export async function answerLastReply(core: Core, ctx: ExtensionContext): Promis
 }
 
 function lastReply(branch: readonly SessionEntry[]): string | undefined {
-  for (const entry of branch.toReversed()) {
-    if (entry.type !== "message" || entry.message.role !== "assistant" || entry.message.stopReason !== "stop") continue;
-    const text = textOf(entry.message.content).trim();
-    if (text) return text;
-  }
-  return undefined;
+  const replies = messagesIn(branch).filter((message) => message.role === "assistant");
+  return replies
+    .map(({ stopReason, content }) => (stopReason === "stop" ? textOf(content).trim() : ""))
+    .findLast(Boolean);
 }
 
 /** Undefined if the user gives up waiting. */

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Viewer } from "#core/dialogs";
+import { storedIn } from "#core/entries";
 import { errorMessage } from "#core/errors";
 import { isObject } from "#core/json";
 import { check } from "#core/schema";
@@ -66,11 +67,7 @@ function keyOf(questions: readonly Question[]): string {
 }
 
 function storedInput(ctx: ExtensionContext, key: string, count: number): Input | undefined {
-  for (const entry of ctx.sessionManager.getBranch().toReversed()) {
-    if (entry.type !== "custom" || entry.customType !== DRAFT_ENTRY || !isObject(entry.data)) continue;
-    if (entry.data.key !== key || entry.data.version !== 1) continue;
-    const input = check(inputSchema, entry.data.input);
-    return input.ok && input.value.entries.length === count ? input.value : undefined;
-  }
-  return undefined;
+  const drafts = storedIn(ctx.sessionManager.getBranch(), DRAFT_ENTRY).filter(isObject);
+  const input = check(inputSchema, drafts.findLast((draft) => draft.key === key && draft.version === 1)?.input);
+  return input.ok && input.value.entries.length === count ? input.value : undefined;
 }

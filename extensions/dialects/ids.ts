@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { callsIn } from "#core/entries";
 
 /** Mistral's templates take only ids of nine letters and digits. */
 const ID_LENGTH = 9;
@@ -24,8 +25,5 @@ export function createIdClaims(): (given: string | undefined, ctx: ExtensionCont
 }
 
 function storedIds({ sessionManager }: ExtensionContext): string[] {
-  return sessionManager
-    .getEntries()
-    .flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? entry.message.content : []))
-    .flatMap((part) => (part.type === "toolCall" ? part.id : []));
+  return callsIn(sessionManager.getEntries()).map(({ id }) => id);
 }

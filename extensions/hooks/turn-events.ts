@@ -1,6 +1,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { AgentBeforeSettleEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { messagesIn } from "#core/entries";
 import type { JsonObject } from "#core/json";
 import { type Boundary, goOnWith } from "#core/notices";
 import { textOf } from "#core/tool";
@@ -56,7 +57,7 @@ export function installStopEvents(core: Core, { has, select }: Dispatcher): void
 
   async function beforeSettle(boundary: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<Boundary | undefined> {
     if (boundary.outcome === "aborted" || boundary.continue || ctx.hasPendingMessages()) return undefined;
-    const last = lastReply(ctx);
+    const last = messagesIn(ctx.sessionManager.getBranch()).findLast((message) => message.role === "assistant");
     if (boundary.outcome === "error") {
       const message = last?.errorMessage ?? "";
       const error = ERROR_KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? "unknown";
@@ -99,11 +100,6 @@ export function installStopEvents(core: Core, { has, select }: Dispatcher): void
       return context && fromHook("SubagentStart", context);
     });
   }
-}
-
-function lastReply({ sessionManager }: ExtensionContext): AssistantMessage | undefined {
-  const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
-  return messages.findLast((message) => message.role === "assistant");
 }
 
 function stopFields({ family, profile }: Core, last: AssistantMessage | undefined): JsonObject {

@@ -2,9 +2,9 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type ExtensionContext, parseSkillBlock, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { promptsIn } from "#core/entries";
 import { isObject } from "#core/json";
 import { displayPath } from "#core/paths";
-import { textOf } from "#core/tool";
 
 /** The requests get about 4% of the window, up to this many characters. */
 const MAX_CHARACTERS = 24_000;
@@ -80,11 +80,7 @@ async function save(file: string, text: string): Promise<string> {
 function removedRequests(branch: readonly SessionEntry[]): string[] {
   const compaction = branch.findLast((entry) => entry.type === "compaction");
   const end = branch.findIndex(({ id }) => id === compaction?.firstKeptEntryId || id === compaction?.id);
-  const texts = branch
-    .slice(0, Math.max(0, end))
-    .flatMap((entry) =>
-      entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : [],
-    )
+  const texts = promptsIn(branch.slice(0, Math.max(0, end)))
     // A skill's text is restated with the other skills.
     .map((text) => parseSkillBlock(text)?.userMessage ?? text);
   return [...new Set(texts.filter((text) => text.trim()).reverse())].reverse();

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { storedIn } from "#core/entries";
 import { isObject } from "#core/json";
 import planning from "./planning.md";
 import type { Modes } from "./tools.ts";
@@ -46,10 +47,7 @@ export function installReminders(
 }
 
 function lastTold(ctx: ExtensionContext): Told | undefined {
-  const entry = ctx.sessionManager
-    .getBranch()
-    .findLast((entry) => entry.type === "custom" && entry.customType === TOLD);
-  const data = entry?.type === "custom" ? entry.data : undefined;
+  const data = storedIn(ctx.sessionManager.getBranch(), TOLD).at(-1);
   if (!isObject(data) || data.version !== 1 || typeof data.file !== "string") return undefined;
   return { planning: data.planning === true, file: data.file };
 }

@@ -1,5 +1,6 @@
 import type { AttachedHooks, AttachHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
+import { storedIn } from "#core/entries";
 import { isObject } from "#core/json";
 import type { Catalog } from "./catalog.ts";
 
@@ -24,10 +25,7 @@ export function followHooks(
   }
 
   session.onStart(async ({ sessionManager }) => {
-    const files = sessionManager
-      .getBranch()
-      .flatMap((entry) => (entry.type === "custom" && entry.customType === HOOKS_ON ? entry.data : []))
-      .map((data) => isObject(data) && data.file);
+    const files = storedIn(sessionManager.getBranch(), HOOKS_ON).map((data) => isObject(data) && data.file);
     if (forkedHooks) await switchOn(forkedHooks);
     if (files.length === 0) return;
     for (const hooks of catalog.hooks()) if (files.includes(hooks.file)) await attachHooks(hooks);

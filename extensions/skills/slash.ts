@@ -1,5 +1,6 @@
 import { type ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { promptsIn } from "#core/entries";
 import type { Prompt, PromptStep, PromptVerdict } from "#core/prompts";
 import { ellipsized, plainText } from "#core/safe-text";
 import { withProgress } from "#ui/progress";
@@ -57,9 +58,7 @@ export function installSlash(core: Core, catalog: Catalog, invoke: Invoke): Prom
 
 /** pi saves no session until it holds a message of the user's or the model's, and a report must not be lost. */
 function beginConversation({ sessionManager }: ExtensionContext, typed: string): void {
-  const hasBegun = sessionManager
-    .getEntries()
-    .some((entry) => entry.type === "message" && entry.message.role === "user");
+  const hasBegun = promptsIn(sessionManager.getEntries()).length > 0;
   if (hasBegun || !(sessionManager instanceof SessionManager)) return;
   sessionManager.appendMessage({ role: "user", content: [{ type: "text", text: typed }], timestamp: Date.now() });
 }

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Answer, Ask } from "#core/ask";
 import type { Core } from "#core/core";
+import { messagesIn, promptsIn } from "#core/entries";
 import { plainLine, plainText } from "#core/safe-text";
 import { textOf } from "#core/tool";
 import { questionsOf, waitingCalls } from "../../../extensions/ask-user/park.ts";
@@ -81,18 +82,15 @@ export function postParked(core: Core, ctx: ExtensionContext, flags: readonly st
 
 /** What the user knows the session by. */
 export function taskOf({ host }: Core, { sessionManager }: ExtensionContext): string {
-  const [first] = sessionManager
-    .getBranch()
-    .flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : []));
-  const prompt = typeof first === "object" ? textOf(first) : first;
+  const [prompt] = promptsIn(sessionManager.getBranch());
   return plainLine(sessionManager.getSessionName() ?? prompt ?? host.firstPrompt ?? "").slice(0, MAX_TASK);
 }
 
 function describe(core: Core, ctx: ExtensionContext): Omit<Posting, "request"> {
-  const last = ctx.sessionManager
-    .getBranch()
-    .findLast((entry) => entry.type === "message" && ["assistant", "user"].includes(entry.message.role));
-  const said = last?.type === "message" && last.message.role === "assistant" ? textOf(last.message.content) : "";
+  const last = messagesIn(ctx.sessionManager.getBranch()).findLast(
+    ({ role }) => role === "assistant" || role === "user",
+  );
+  const said = last?.role === "assistant" ? textOf(last.content) : "";
   return {
     version: 1,
     id: newId(),

@@ -1,5 +1,6 @@
 /** Finds the conversation's entries by the `uuid` that the stream's lines have. */
 import type { AgentSession, ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { storedIn } from "#core/entries";
 import { isObject } from "#core/json";
 import { lineId } from "#core/line-id";
 import type { Arguments } from "../../cli/arguments.ts";
@@ -16,9 +17,7 @@ export function recordPromptIds(pi: ExtensionAPI, take: () => string | undefined
 }
 
 export function findEntry(entries: readonly SessionEntry[], uuid: string): SessionEntry | undefined {
-  const stored = entries
-    .flatMap((entry) => (entry.type === "custom" && entry.customType === PROMPT_ID ? [entry.data] : []))
-    .filter(isObject);
+  const stored = storedIn(entries, PROMPT_ID).filter(isObject);
   const wanted = stored.findLast((data) => data.uuid === uuid)?.line ?? uuid;
   return entries.findLast((entry) => {
     if (entry.type !== "message") return false;

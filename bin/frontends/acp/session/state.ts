@@ -8,12 +8,11 @@ import type {
   SetSessionConfigOptionRequest,
 } from "@agentclientprotocol/sdk";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { chargeOf, costOf } from "#core/charges";
+import { promptsIn } from "#core/entries";
 import { errorMessage } from "#core/errors";
 import { PERMISSION_MODES, type PermissionMode } from "#core/host";
 import { nameOf } from "#core/outage";
-import { textOf } from "#core/tool";
 import { whyUnavailable } from "../../../../extensions/permissions/modes.ts";
 import { oneOf } from "../../../cli/arguments.ts";
 import type { MainSession } from "../../script/requests/context.ts";
@@ -133,7 +132,7 @@ function progressOf(session: MainSession): SessionUpdate[] {
     { sessionUpdate: "available_commands_update", availableCommands: commandsOf(session) },
     { sessionUpdate: "plan", entries: tasks },
   ];
-  const title = titleOf(core.pi.getSessionName(), firstPrompt(entries));
+  const title = titleOf(core.pi.getSessionName(), promptsIn(entries)[0] ?? "");
   if (title) updates.push({ sessionUpdate: "session_info_update", title });
   const charges = entries.flatMap((entry) => chargeOf(entry, { provider: "", model: "" }) ?? []);
   const { tokens: used, contextWindow: size } = ctx.getContextUsage() ?? {};
@@ -141,13 +140,6 @@ function progressOf(session: MainSession): SessionUpdate[] {
     updates.push({ sessionUpdate: "usage_update", used, size, cost: { amount: costOf(charges), currency: "USD" } });
   }
   return updates;
-}
-
-function firstPrompt(entries: readonly SessionEntry[]): string {
-  for (const entry of entries) {
-    if (entry.type === "message" && entry.message.role === "user") return textOf(entry.message.content);
-  }
-  return "";
 }
 
 function commandsOf({ core, controls }: MainSession): AvailableCommand[] {

@@ -1,5 +1,6 @@
 /** The turn, background work, and what they have used. */
 import { costOf } from "#core/charges";
+import { callsIn } from "#core/entries";
 import type { Job } from "#core/job";
 import { isObject } from "#core/json";
 import { usageByModel } from "../result.ts";
@@ -63,11 +64,7 @@ export const WORK_REQUESTS: Handlers = {
 
 /** A job is named after the description or the command in its call. */
 function startedBy(callId: string, { ctx }: MainSession): (job: Job) => boolean {
-  const calls = ctx.sessionManager
-    .getBranch()
-    .flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? entry.message.content : []))
-    .filter((part) => part.type === "toolCall");
-  const input = calls.findLast(({ id }) => id === callId)?.arguments;
+  const input = callsIn(ctx.sessionManager.getBranch()).findLast(({ id }) => id === callId)?.arguments;
   const name = input?.description || input?.command;
   return ({ kind, label }) => (kind === "agent" ? label.endsWith(`: ${name}`) : label === name);
 }
