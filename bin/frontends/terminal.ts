@@ -1,7 +1,6 @@
 import type { AgentSessionRuntime } from "@earendil-works/pi-coding-agent";
 import type { Answer } from "#core/ask";
-import { createSettings } from "#core/config/settings";
-import { createTrust } from "#core/config/trust";
+import { ownSettings } from "#core/catalog";
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import { createStash, showInTerminal } from "#core/dialog-arrival";
@@ -9,7 +8,6 @@ import { errorMessage } from "#core/errors";
 import { type Frontend, UNATTENDED } from "#core/frontend";
 import type { Host } from "#core/host";
 import type { Env } from "#core/process";
-import { projectAt } from "#core/project";
 import { showsBanner } from "../../extensions/status/settings.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import type { Screen } from "./inbox/browse.ts";
@@ -43,8 +41,7 @@ export function createTerminal(env: Env, args: Arguments): Frontend {
   const show: Screen["show"] = async (dialog, signal) => {
     const ui = main?.family.screen();
     const hasQueuedMessages = (): boolean => main?.family.mainContext()?.hasPendingMessages() ?? false;
-    const outcome = ui && (await showInTerminal(ui, dialog, { signal, graceMs, stash, hasQueuedMessages }));
-    return outcome?.status === "answered" ? outcome.answer : undefined;
+    return ui && showInTerminal(ui, dialog, { signal, graceMs, stash, hasQueuedMessages });
   };
 
   /** Closes the open request's dialog, which comes back once `inFront` has ended. */
@@ -158,9 +155,7 @@ function joinOtherSessions(
 
 /** pi would show its own header until the banner replaces it, at every start and `/clear`. */
 export function hidePiHeader(host: Host, { cwd, services: { settingsManager } }: AgentSessionRuntime): void {
-  const project = projectAt(cwd);
-  const settings = createSettings(host, { project: () => project, trust: createTrust(host) });
-  if (!showsBanner(host, settings) || settingsManager.getQuietStartup() !== "header") return;
+  if (!showsBanner(host, ownSettings(host, cwd)) || settingsManager.getQuietStartup() !== "header") return;
   // pi records this at its first start, and any save drops an override.
   if (!settingsManager.getLastChangelogVersion()) settingsManager.setLastChangelogVersion(host.installation.piVersion);
   settingsManager.applyOverrides({ quietStartup: true });

@@ -59,8 +59,8 @@ export async function loadCatalog(host: Host): Promise<Catalog> {
 }
 
 /** For keys that no project can set, which need no word from git about who wrote a file. */
-export function ownSettings(host: Host): Settings {
-  const project = projectAt(host.cwd);
+export function ownSettings(host: Host, cwd = host.cwd): Settings {
+  const project = projectAt(cwd);
   return createSettings(host, { project: () => project, trust: createTrust(host) });
 }
 

@@ -15,7 +15,7 @@ import {
   truncateToWidth,
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
-import type { Dialog, DialogHost, DialogOutcome } from "./dialog-types.ts";
+import type { Dialog, DialogHost } from "./dialog-types.ts";
 import {
   closeKeepingPrompt,
   focusedComponent,
@@ -83,15 +83,16 @@ interface Showing extends Arrival, Screen {
   leave?(): void;
 }
 
+/** Undefined if the dialog ends unanswered. */
 export async function showInTerminal<T>(
   ui: ExtensionUIContext,
   dialog: Dialog<T>,
   arrival: Arrival,
-): Promise<DialogOutcome<T>> {
+): Promise<T | undefined> {
   const screen = await borrowScreen(ui);
   const ended = new AbortController();
   const signal = AbortSignal.any([arrival.signal, ended.signal]);
-  let outcome: DialogOutcome<T> = { status: "aborted" };
+  let given: T | undefined;
   let hasKeys = false;
   // What is to be approved matters more than the transcript above it.
   const extraRows = dialog.kind === "permission" ? 1 : 0;
@@ -105,7 +106,7 @@ export async function showInTerminal<T>(
     toPrompt,
     rows: () => Math.max(5, freeRows(screen.tui, arrival) + (hasKeys ? extraRows : -PROMPT_ROWS)),
     done(answer) {
-      if (!signal.aborted) outcome = { status: "answered", answer };
+      if (!signal.aborted) given = answer;
       ended.abort();
     },
   });
@@ -125,7 +126,7 @@ export async function showInTerminal<T>(
       hasKeys = keysAreWith(showing) === "nobody";
       await (hasKeys ? takeKeys(showing) : waitForKeys(showing));
     }
-    return outcome;
+    return given;
   } finally {
     component.dispose?.();
   }

@@ -35,5 +35,3 @@ export interface Dialog<T> {
   /** Called once it is gone, with the answer if there is one. */
   closed?(answer: T | undefined): void;
 }
-
-export type DialogOutcome<T> = { status: "answered"; answer: T } | { status: "aborted" };

@@ -12,7 +12,7 @@ import { aboutRunningWork } from "../../../extensions/background/ending.ts";
 import { EXIT, warn } from "../../cli/exit.ts";
 import type { Screen } from "../inbox/browse.ts";
 import { record } from "./recorder.ts";
-import { readSession } from "./records.ts";
+import { readSession, withoutProcess } from "./records.ts";
 import { flagsNow, flagsToGoOn, startDetached, without } from "./start.ts";
 
 const MOVED = "The work goes on in the background. To come back:";
@@ -29,7 +29,7 @@ export async function recordIfListed(
     flags,
     controls,
     isInTerminal: true,
-    status: listed.status === "working" || listed.status === "waiting" ? "interrupted" : listed.status,
+    status: withoutProcess(listed).status,
     unsent: [],
     async serve(link) {
       while (await link.next()) link.send({ problem: "That session is open in a terminal. End it there." });

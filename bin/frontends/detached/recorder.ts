@@ -13,7 +13,7 @@ import { summaryOf } from "../inbox/describe.ts";
 import { taskOf } from "../inbox/post.ts";
 import { type Link, listen } from "../inbox/socket.ts";
 import { newId } from "../inbox/store.ts";
-import { pathOf, readSession, type SessionRecord, saveSession, socketOf } from "./records.ts";
+import { pathOf, readSession, type SessionRecord, saveSession, socketOf, withoutProcess } from "./records.ts";
 import { flagsNow, without } from "./start.ts";
 
 const MAX_LOG_LINE = 200;
@@ -60,14 +60,13 @@ export async function record(
   let counted = 0;
   let noticed = sessionManager.getEntries().length;
   let isReleased = false;
-  await listen(socketOf(host, state), serve).then(
-    (listener) =>
-      given.isInTerminal &&
-      pi.on("session_shutdown", () => {
-        release();
-        listener.close();
-      }),
-  );
+  const listener = await listen(socketOf(host, state), serve);
+  if (given.isInTerminal) {
+    pi.on("session_shutdown", () => {
+      release();
+      listener.close();
+    });
+  }
   if (earlier?.socket) rmSync(socketOf(host, earlier), { force: true });
 
   /** A full disk must not end the work for the sake of its list entry. */
@@ -98,8 +97,7 @@ export async function record(
   }
   function release(): void {
     const socket = socketOf(host, state);
-    const wasAtWork = state.status === "working" || state.status === "waiting";
-    update({ socket: undefined, isInTerminal: false, status: wasAtWork ? "interrupted" : state.status });
+    update(withoutProcess(state));
     isReleased = true;
     rmSync(socket, { force: true });
   }
@@ -126,8 +124,8 @@ export async function record(
     if (request) {
       before = state.status;
       log(`Waits for you: ${summaryOf(request, host.paths.home)}`);
+      return update({ status: "waiting", waitsAt: controls.handoff.waitsAt() });
     }
-    if (request) return update({ status: "waiting", waitsAt: controls.handoff.waitsAt() });
     // A request that ends with its turn or its session has had no answer, so attaching is to reopen it.
     const main = family.mainContext();
     const waitsAt = !main || main.signal?.aborted ? state.waitsAt : undefined;
@@ -142,8 +140,7 @@ export async function record(
 
 function logLines({ tools }: Core, message: AgentMessage): string {
   const cut = (text: string): string => plainLine(text).slice(0, MAX_LOG_LINE);
-  if (message.role === "user")
-    return `❯ ${typeof message.content === "string" ? message.content : textOf(message.content)}`;
+  if (message.role === "user") return `❯ ${textOf(message.content)}`;
   if (message.role === "toolResult") return `  ${message.isError ? "✗" : "└"} ${cut(textOf(message.content))}`;
   if (message.role !== "assistant") return "";
   const lines = message.content.flatMap((part) => {

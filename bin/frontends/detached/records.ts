@@ -1,10 +1,10 @@
 /** A file and a log for each session that has run in the background, and while it runs a socket. There is no daemon. */
-import { rmSync, watch } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "#core/host";
 import { replaceFile } from "#core/whole-file";
 import { isListening, makePrivateFolder } from "../inbox/socket.ts";
-import { readRecord, readRecords } from "../inbox/store.ts";
+import { readRecord, readRecords, watchRecords } from "../inbox/store.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 /** A crash changes no file, so a list on screen also looks again this often. */
@@ -71,8 +71,13 @@ async function current(host: Host, record: SessionRecord): Promise<SessionRecord
   // It may have ended properly, or moved, since its file was read.
   const again = readSession(host, record.sessionId) ?? record;
   if (again.socket !== record.socket) return current(host, again);
-  const wasAtWork = again.status === "working" || again.status === "waiting";
-  return { ...again, socket: undefined, isInTerminal: false, status: wasAtWork ? "interrupted" : again.status };
+  return { ...again, ...withoutProcess(again) };
+}
+
+/** What changes in a record when its process ends. */
+export function withoutProcess({ status }: SessionRecord): Pick<SessionRecord, "socket" | "isInTerminal" | "status"> {
+  const wasAtWork = status === "working" || status === "waiting";
+  return { socket: undefined, isInTerminal: false, status: wasAtWork ? "interrupted" : status };
 }
 
 /** By its id, or by a start or an end of its id that no other has. */
@@ -89,17 +94,8 @@ export async function findSession(host: Host, wanted: string): Promise<SessionRe
 }
 
 export function watchSessions(host: Host, onChange: (sessions: readonly SessionRecord[]) => void): () => void {
-  let work = Promise.resolve();
-  function refresh(): void {
-    work = work.then(async () => onChange(await listSessions(host))).catch(() => undefined); // The next look may work.
-  }
-  makePrivateFolder(sessionsFolder(host));
-  const watcher = watch(sessionsFolder(host), (_event, name) => name?.endsWith(".json") && refresh()).on(
-    "error",
-    refresh,
-  );
-  const timer = setInterval(refresh, LOOK_AGAIN_MS);
-  refresh();
+  const watcher = watchRecords(sessionsFolder(host), async () => onChange(await listSessions(host)));
+  const timer = setInterval(watcher.refresh, LOOK_AGAIN_MS);
   return () => {
     watcher.close();
     clearInterval(timer);

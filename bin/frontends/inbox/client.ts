@@ -1,11 +1,13 @@
 /** The user's side of the inbox. */
-import { statSync, unlinkSync, watch } from "node:fs";
+import { statSync, unlinkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer } from "#core/ask";
 import type { Host } from "#core/host";
+import type { JsonObject } from "#core/json";
 import { isAgentsCommand } from "#core/process";
 import { waitingInFile } from "../../../extensions/ask-user/unpark.ts";
 import { flagsToGoOn, startDetached } from "../detached/start.ts";
-import { connect, isListening, type Link, makePrivateFolder } from "./socket.ts";
+import { connect, isListening, type Link } from "./socket.ts";
 import {
   digestOf,
   type Posting,
@@ -15,6 +17,7 @@ import {
   savePosting,
   socketOf,
   waitingFolder,
+  watchRecords,
 } from "./store.ts";
 
 const REPLY_MS = 10_000;
@@ -53,7 +56,7 @@ export function watchWaiting(host: Host, onChange: OnChange): () => void {
   const links = new Map<string, Link | undefined>();
   const gone = new Map<string, string | undefined>();
   let isStopped = false;
-  let work = Promise.resolve();
+  const watcher = watchRecords(waitingFolder(host), look);
 
   /** A link ends when its request does, and also when its process is killed. */
   async function follow(id: string): Promise<void> {
@@ -62,10 +65,11 @@ export function watchWaiting(host: Host, onChange: OnChange): () => void {
     if (isStopped || !link) return link?.close();
     void link.next().then((farewell) => {
       gone.set(id, typeof farewell?.where === "string" ? farewell.where : undefined);
-      refresh();
+      watcher.refresh();
     });
   }
   async function look(): Promise<void> {
+    if (isStopped) return;
     const postings = readPostings(host).filter(({ pid, parked }) => parked || pid !== process.pid);
     await Promise.all(postings.filter(({ id, parked }) => !parked && !links.has(id)).map(({ id }) => follow(id)));
     const waiting = postings.filter(({ id, parked }) =>
@@ -73,14 +77,7 @@ export function watchWaiting(host: Host, onChange: OnChange): () => void {
     );
     if (!isStopped) onChange(waiting, gone);
   }
-  function refresh(): void {
-    work = work.then(() => (isStopped ? undefined : look())).catch(() => undefined); // The next change looks again.
-  }
 
-  makePrivateFolder(waitingFolder(host));
-  const watcher = watch(waitingFolder(host), (_event, name) => name?.endsWith(".json") && refresh());
-  watcher.on("error", () => undefined); // The folder was removed, and with it all that waited.
-  refresh();
   return () => {
     isStopped = true;
     watcher.close();
@@ -100,11 +97,8 @@ export async function deliver(host: Host, posting: Posting, answer: Answer, wher
   if (posting.parked) return unpark(host, posting, posting.parked, answer);
   const link = await connect(socketOf(host, posting.id));
   link?.send({ digest: digestOf(posting), answer, where });
-  const late = Promise.withResolvers<{ problem: string }>();
   const problem = "The session does not reply; it may be suspended. It can still take this answer when it goes on.";
-  const timer = setTimeout(late.resolve, REPLY_MS, { problem });
-  const reply: Record<string, unknown> | undefined = await Promise.race([link?.next(), late.promise]);
-  clearTimeout(timer);
+  const reply = await Promise.race([link?.next(), sleep<JsonObject>(REPLY_MS, { problem }, { ref: false })]);
   link?.close();
   if (reply?.isTaken) return;
   if (reply?.problem) throw new Error(String(reply.problem));

@@ -16,7 +16,6 @@ const MAX_TASK = 200;
 const MAX_LAST_WORDS = 1000;
 
 export interface Posted {
-  readonly id: string;
   /** The first answer from elsewhere, and where that was. Undefined once the request is closed without one. */
   readonly answered: Promise<{ answer: Answer; where: string } | undefined>;
   /** Takes the request out of the inbox. `where` says where it was answered, if it was. */
@@ -59,7 +58,7 @@ export async function post(core: Core, ctx: ExtensionContext, ask: Ask, signal: 
     throw error;
   }
   if (signal.aborted) close();
-  return { id: posting.id, answered: answered.promise, close };
+  return { answered: answered.promise, close };
 }
 
 /** Lists the questions that a script's run ends with. Call it once nothing more is written to the session. */

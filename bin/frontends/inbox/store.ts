@@ -1,6 +1,6 @@
 /** What waits, on disk: a file for each request, and beside it the socket on which its process takes the answer. */
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import type { Asking } from "#core/ask";
 import type { Host } from "#core/host";
@@ -66,6 +66,18 @@ export function readRecords<T>(folder: string): T[] {
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) =>
     name.endsWith(".json") ? (readRecord<T>(join(folder, name)) ?? []) : [],
   );
+}
+
+/** Calls `look` now, and again after each change to a folder's records or `refresh`, one call at a time. */
+export function watchRecords(folder: string, look: () => Promise<void>): { refresh(): void; close(): void } {
+  let work = Promise.resolve();
+  function refresh(): void {
+    work = work.then(look).catch(() => undefined); // The next look may work.
+  }
+  makePrivateFolder(folder);
+  const watcher = watch(folder, (_event, name) => name?.endsWith(".json") && refresh()).on("error", refresh);
+  refresh();
+  return { refresh, close: () => watcher.close() };
 }
 
 export function readRecord<T>(file: string): T | undefined {
