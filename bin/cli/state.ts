@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FILE_VERSION, readJsonFile, updateJsonFile } from "#core/config/json-file";
+import { FILE_VERSION, readJsonFile, readJsonValues, updateJsonFile } from "#core/config/json-file";
 import type { Host } from "#core/host";
 import { saveFile } from "#core/whole-file";
 import { warn } from "./exit.ts";
@@ -41,9 +41,9 @@ export async function prepareState(given: Host, options?: { needsSessions: boole
 
 async function seed(agent: string): Promise<void> {
   const marker = join(agent, "seeded.json");
-  const record = readJsonFile(marker);
-  if (record.status === "ok" && Number(record.value.version) > FILE_VERSION) return;
-  const done = record.status === "ok" && Array.isArray(record.value.keys) ? record.value.keys : [];
+  const { version, keys } = readJsonValues(marker);
+  if (Number(version) > FILE_VERSION) return;
+  const done = Array.isArray(keys) ? keys : [];
   const due = Object.keys(SEEDS).filter((key) => !done.includes(key));
   if (due.length === 0) return;
   const file = join(agent, "settings.json");

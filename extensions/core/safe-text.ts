@@ -25,6 +25,11 @@ export function revealedText(text: string): string {
     .replace(INVISIBLE, (character) => `<U+${hex(character).toUpperCase().padStart(4, "0")}>`);
 }
 
+/** `revealedText` on one line. */
+export function revealedLine(text: string): string {
+  return revealedText(text).replaceAll("\n", "\\n");
+}
+
 /** At most `length` code units, the last an ellipsis if any were cut. Never ends in half a character. */
 export function ellipsized(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, "")}…` : text;

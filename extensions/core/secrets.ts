@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readJsonFile } from "./config/json-file.ts";
+import { readJsonValues } from "./config/json-file.ts";
 import type { Settings } from "./config/settings.ts";
 import type { Host } from "./host.ts";
 import { isObject } from "./json.ts";
@@ -16,12 +16,8 @@ const MIN_SECRET = 8;
 
 /** The secrets in the environment, the settings and pi's stored credentials, the longest first. */
 export function knownSecrets(host: Host, settings: Settings): string[] {
-  const files = ["auth.json", "models.json"].map((name) => readJsonFile(join(host.paths.agent, name)));
-  const stores = [
-    host.env,
-    ...settings.layers().map(({ values }) => values),
-    ...files.map((file) => file.status === "ok" && file.value),
-  ];
+  const files = ["auth.json", "models.json"].map((name) => readJsonValues(join(host.paths.agent, name)));
+  const stores = [host.env, ...settings.layers().map(({ values }) => values), ...files];
   return stores
     .flatMap((store) => secretsIn(store, false))
     .filter((secret) => secret.length >= MIN_SECRET && !secret.startsWith("/"))

@@ -24,8 +24,7 @@ export type Access =
 
 /** What an approval shows besides the accesses. It is outside text, not yet made safe for a terminal. */
 export interface Preview {
-  /** `diff` is a unified diff. */
-  readonly format: "diff" | "text";
+  /** For a change to files, a unified diff. */
   readonly text: string;
   /** The same for a screen. `verb` is such as `Edit`, and `heading` names the file where the title cannot. */
   readonly files?: readonly { readonly verb: string; readonly heading?: string; readonly diff: FileDiff }[];

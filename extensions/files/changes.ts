@@ -129,13 +129,12 @@ function forOneFile<P extends TSchema>(desk: Desk, tool: ChangeTool<P>): Planner
       return obstacle ? [obstacle] : [];
     },
     preview([draft], diffOf) {
-      if (!draft) return { format: "text", text: "" };
+      if (!draft) return { text: "" };
       const diff = diffOf(draft);
       const files = [previewOf(draft, diff)];
-      if (!draft.old) return { format: "text", text: draft.document?.text ?? "", files };
-      if (diff.hunks.length > 0) return { format: "diff", text: formatUnified(diff), files };
+      if (!draft.old) return { text: draft.document?.text ?? "", files };
+      if (diff.hunks.length > 0) return { text: formatUnified(diff), files };
       return {
-        format: "text",
         text: draft.bytes?.equals(draft.old.bytes) ? "Nothing changes." : "Only line ends change.",
       };
     },

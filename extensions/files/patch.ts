@@ -74,7 +74,7 @@ export function createPatchTool(desk: Desk): Planner<typeof parameters, PatchDet
         ...previewOf(draft, diff),
         heading: files.length > 1 || draft.source ? heading(draft) : undefined,
       }));
-      return { format: "diff", text: parts.join("\n"), files: shown };
+      return { text: parts.join("\n"), files: shown };
     },
     report(written) {
       const drafts = written.map(({ draft }) => draft);

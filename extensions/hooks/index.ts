@@ -4,7 +4,7 @@ import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import type { CompactStep } from "#core/pipeline";
 import type { PromptStep } from "#core/prompts";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import type { StartStep } from "#core/session";
 import { showReport } from "#ui/report";
 import type { Attachments } from "./attached.ts";
@@ -57,7 +57,7 @@ function installCommand({ pi, host, family }: Core, { registry, attachable }: Ho
       const blocks = [...byFile].map(([file, listed]) =>
         [
           displayPath(file, family.project().cwd, host.paths.home),
-          ...listed.map(({ status, text }) => `  ${status}: ${revealedText(text).replaceAll("\n", "\\n")}`),
+          ...listed.map(({ status, text }) => `  ${status}: ${revealedLine(text)}`),
         ].join("\n"),
       );
       return showReport(family, "Hooks", blocks.join("\n\n") || 'No hooks. Add them under "hooks" in a settings file.');

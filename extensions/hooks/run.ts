@@ -6,6 +6,7 @@ import { modelAlias, resolveAlias } from "#core/models";
 import type { Env } from "#core/process";
 import { askSideModel, sideModelFor } from "#core/side-model";
 import { textOf } from "#core/tool";
+import { matchesWildcard } from "#core/wildcard";
 import { callBack } from "./callbacks.ts";
 import type { Action, Hook } from "./config.ts";
 import judge from "./judge.md";
@@ -73,7 +74,7 @@ async function runCommand({ host }: Core, { command, args }: Of<"command">, invo
 async function post({ family }: Core, action: Of<"http">, { input, env, signal }: Invocation): Promise<Ran> {
   const { url, allowedEnvVars } = action;
   const urls = family.settings.all(ALLOWED_HOOK_URLS);
-  if (urls.length > 0 && !urls.some(({ value }) => value.some((pattern) => fits(pattern, url)))) {
+  if (urls.length > 0 && !urls.some(({ value }) => value.some((pattern) => matchesWildcard(pattern.split("*"), url)))) {
     throw new Error(`${ALLOWED_HOOK_URLS.key} does not list this address`);
   }
   const lists = family.settings.all(ALLOWED_HOOK_VARIABLES);
@@ -100,11 +101,6 @@ async function post({ family }: Core, action: Of<"http">, { input, env, signal }
     chunks.push(chunk);
   }
   return { kind: "exited", code: 0, stdout: Buffer.concat(chunks).toString(), stderr: "" };
-}
-
-function fits(pattern: string, url: string): boolean {
-  const literals = pattern.split("*").map((part) => part.replace(/[^\w]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`).test(url);
 }
 
 async function askModel(core: Core, action: Of<"prompt">, { ctx, input, signal }: Invocation): Promise<Ran> {

@@ -11,7 +11,7 @@ import { expandHome, isFolder } from "#core/paths";
 import { type Project, projectAt } from "#core/project";
 import { startingMode } from "./modes.ts";
 import { parseRules, type Rule, splitRuleList, type Verdict } from "./policy/rules.ts";
-import type { Mode, Policy } from "./policy/types.ts";
+import type { Policy } from "./policy/types.ts";
 import { ADDITIONAL_DIRECTORIES, ALLOW, ASK, DENY, MANAGED_RULES_ONLY } from "./settings.ts";
 
 export interface Directory {
@@ -33,17 +33,11 @@ export interface Configured {
 const LISTS = { deny: DENY, ask: ASK, allow: ALLOW } as const;
 
 /** The policy that a session started now would have. */
-export async function loadPolicy(
-  host: Host,
-  options: { cwd?: string; mode?: Mode } = {},
-): Promise<{ policy: Policy; findings: Finding[] }> {
-  const project = projectAt(options.cwd ?? host.cwd);
+export async function loadPolicy(host: Host): Promise<{ policy: Policy; findings: Finding[] }> {
+  const project = projectAt(host.cwd);
   const settings = await openSettings(host, project);
   const { policy, findings } = readConfigured(host, project, settings);
-  const start = startingMode(
-    { ...host, options: { ...host.options, permissionMode: options.mode ?? host.options.permissionMode } },
-    settings,
-  );
+  const start = startingMode(host, settings);
   return {
     policy: { ...policy, mode: start.mode },
     findings: [...settings.findings(), ...findings, ...start.findings],

@@ -3,7 +3,7 @@ import { getKeybindings, Input, matchesKey } from "@earendil-works/pi-tui";
 import type { DialogHost } from "#core/dialogs";
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import { typedIn } from "#core/typing";
 import type { Hint } from "#ui/key-hints";
 import { wrap } from "#ui/layout";
@@ -124,5 +124,5 @@ class PermissionsPanel implements Panel {
 }
 
 function oneLine(text: string): string {
-  return revealedText(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
+  return revealedLine(text).replaceAll("\t", " ");
 }

@@ -3,7 +3,7 @@ import { type Answer, type ApprovalAsk, type Choice, type Consent, DENIED } from
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { type Authorization, refuse, type ToolCall } from "#core/pipeline";
-import { plainLine, revealedText } from "#core/safe-text";
+import { plainLine, revealedLine } from "#core/safe-text";
 import { shellQuote } from "#core/shell/quote";
 import type { Gate } from "./gate.ts";
 import { decide } from "./policy/decide.ts";
@@ -82,7 +82,7 @@ async function approvalOf({ profile, session }: Core, gate: Gate, request: Appro
 }
 
 function choicesFor(suggestions: readonly string[]): Choice<Consent>[] {
-  const rules = revealedText(suggestions.join(", ")).replaceAll("\n", "\\n");
+  const rules = revealedLine(suggestions.join(", "));
   const lasting: Choice<Consent>[] = [
     { value: "session", label: "Yes, for this session" },
     { value: "always", label: `Always: save ${rules}` },

@@ -6,7 +6,7 @@ import type { Host } from "#core/host";
 import { isObject } from "#core/json";
 import { displayPath } from "#core/paths";
 import type { Project } from "#core/project";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import { type ChoiceSpec, chooseBySelect } from "#ui/choice";
 import { wrap } from "#ui/layout";
 import { ADDITIONAL_DIRECTORIES, ALLOW, DEFAULT_MODE } from "./settings.ts";
@@ -28,9 +28,7 @@ export function trustQuestion({ paths }: Host, { root }: Project, items: readonl
     `${HEADINGS.get(item.kind) ?? item.kind} in ${displayPath(item.file, root, paths.home)}`,
     ...(item.lines ?? contentLines(item.content)).map((line) => `  ${line}`),
   ]);
-  const body = [`${basename(root) || root} would switch on:`, ...lines]
-    .map((line) => revealedText(line).replaceAll("\n", "\\n"))
-    .join("\n");
+  const body = [`${basename(root) || root} would switch on:`, ...lines].map(revealedLine).join("\n");
   return {
     kind: "choice",
     grants: true,

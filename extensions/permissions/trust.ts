@@ -1,4 +1,3 @@
-import type { ProjectTrustContext } from "@earendil-works/pi-coding-agent";
 import type { ChoiceAsk } from "#core/ask";
 import { piResources } from "#core/config/pi-resources";
 import { openSettings, type Settings } from "#core/config/settings";
@@ -50,7 +49,8 @@ export function installTrust(
         // and only where pi has dialogs before the session.
         if (ctx.hasUI && unanswered(project, resources).length > 0) {
           const all = itemsOf(project, await openSettings(host, project, family.trust));
-          await settle(family, project, unanswered(project, all), (spec) => beforeSession(ctx, spec, can.draw));
+          const { askInPages } = await import("./trust-dialog.ts");
+          await settle(family, project, unanswered(project, all), (request) => askInPages(ctx, request, can.draw));
         }
         return { trusted: untrusted(project, resources).length > 0 ? "no" : "yes" };
       } catch (error) {
@@ -91,13 +91,4 @@ async function settle(family: Family, project: Project, pending: TrustItem[], as
     family.warn(`The project is trusted for this run only, because that could not be saved: ${errorMessage(error)}`);
   });
   family.settings.reload();
-}
-
-async function beforeSession(
-  ctx: ProjectTrustContext,
-  spec: ChoiceAsk<TrustAnswer>,
-  isPaged: boolean,
-): Promise<TrustAnswer> {
-  const { askInPages } = await import("./trust-dialog.ts");
-  return askInPages(ctx, spec, isPaged);
 }

@@ -2,11 +2,11 @@
 import type { ApprovalAsk, Ask, Consent } from "#core/ask";
 import { claudeToolNames } from "#core/claude-names";
 import { displayPath } from "#core/paths";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import type { ScreenChoice } from "#ui/choice";
 import { counted } from "#ui/format";
 
-const oneLine = (text: string): string => revealedText(text).replaceAll("\n", "\\n").replaceAll("\t", "\\t");
+const oneLine = (text: string): string => revealedLine(text).replaceAll("\t", "\\t");
 
 /** `hasSubject`: the text names all that the call touches. */
 export function headingOf(

@@ -4,7 +4,7 @@ import { ownSettingsFiles } from "#core/config/layers";
 import { saveSetting } from "#core/config/save";
 import { errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import { counted } from "#ui/format";
 import { checkLinks } from "./containment.ts";
 import { contentsOf } from "./contents.ts";
@@ -144,7 +144,7 @@ async function stage(
     ...problems.map((problem) => `Left out: ${problem}.`),
     ...(ignored.length > 0 ? [`Ignored by onecode: ${ignored.join(", ")}.`] : []),
   ];
-  const text = lines.map((line) => revealedText(line).replaceAll("\n", "\\n")).join("\n");
+  const text = lines.map(revealedLine).join("\n");
   return { commit, review: { id, text, runsSomething: runs.length > 0 } };
 }
 

@@ -55,7 +55,7 @@ export function skillTool(catalog: Catalog, invoke: Invoke): Tool<typeof paramet
         hooks && `Switches on these hooks:${hooks.text}`,
         `From ${sourceOf(skill)}`,
       ];
-      return { format: "text", text: lines.filter(Boolean).join("\n") };
+      return { text: lines.filter(Boolean).join("\n") };
     },
     async execute({ id: toolCallId, input: { skill: name, args = "" }, signal, ctx }) {
       const skill = judged.get(name);

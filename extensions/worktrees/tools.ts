@@ -89,7 +89,6 @@ export function exitTool({ family }: Core, { checkouts, stay, isPlanning }: Work
       const worktree = stay.current();
       if (!worktree || !isPresent(worktree)) return undefined;
       return {
-        format: "text",
         text: `Deletes the worktree and its branch. ${inventory(worktree, await checkouts.inspect(worktree))}`,
       };
     },

@@ -2,7 +2,7 @@ import { Argument } from "commander";
 import { OTHER_AGENTS, type OtherAgent } from "#core/config/other-agents";
 import { errorMessage } from "#core/errors";
 import { projectAt } from "#core/project";
-import { revealedText } from "#core/safe-text";
+import { revealedLine } from "#core/safe-text";
 import * as ownServers from "../../../extensions/mcp/config/save.ts";
 import { type Item, originOf, survey } from "../../../extensions/migrate/survey.ts";
 import { confirmed } from "../confirm.ts";
@@ -12,7 +12,7 @@ import type { Define } from "../subcommands.ts";
 
 const UNATTENDED = "Nothing was copied, because nobody can confirm it here. Pass --yes to accept the above.";
 
-const print = (line: string): void => void process.stdout.write(`${revealedText(line).replaceAll("\n", "\\n")}\n`);
+const print = (line: string): void => void process.stdout.write(`${revealedLine(line)}\n`);
 
 export const define: Define = (command, context) => {
   command

@@ -1,8 +1,8 @@
 /** `mcp add`, `add-json` and `remove`, in pi's spelling and in Claude Code's. */
 import { Command, Option } from "commander";
-import { parseJsonObject, readJsonFile } from "#core/config/json-file";
+import { parseJsonObject, readJsonValues } from "#core/config/json-file";
 import type { Host } from "#core/host";
-import { isObject, type JsonObject } from "#core/json";
+import { type JsonObject, objectOf } from "#core/json";
 import { projectAt } from "#core/project";
 import { plainText } from "#core/safe-text";
 import { entryProblem, type SaveScope, SCOPES, saveServer, serverFile } from "../../../extensions/mcp/config/save.ts";
@@ -158,11 +158,8 @@ async function add(given: Host, chosen: SaveScope | undefined, name: string, ent
 
 async function remove(host: Host, chosen: SaveScope | undefined, name: string): Promise<void> {
   const project = projectAt(host.cwd);
-  function holds(scope: SaveScope): boolean {
-    const read = readJsonFile(serverFile(host, project, scope));
-    const servers = read.status === "ok" ? read.value.mcpServers : undefined;
-    return isObject(servers) && Object.hasOwn(servers, name);
-  }
+  const holds = (scope: SaveScope): boolean =>
+    Object.hasOwn(objectOf(readJsonValues(serverFile(host, project, scope)).mcpServers), name);
   const scope = chosen ?? SCOPES.findLast(holds) ?? "user";
   const file = serverFile(host, project, scope);
   if (!(await saveServer({ host, project }, scope, name, undefined))) {

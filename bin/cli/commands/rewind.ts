@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { openSettings } from "#core/config/settings";
 import { projectAt } from "#core/project";
@@ -13,6 +12,7 @@ import {
 import { type History, lastRewind, readHistory } from "../../../extensions/rewind/history.ts";
 import { type Plan, planRewind, planUndo } from "../../../extensions/rewind/plan.ts";
 import { restore } from "../../../extensions/rewind/restore.ts";
+import { askYesOrNo } from "../confirm.ts";
 import { EXIT, usageError } from "../exit.ts";
 import { findSession } from "../sessions.ts";
 import { openState } from "../state.ts";
@@ -78,19 +78,12 @@ async function run(history: History, name: Namer, options: RewindOptions): Promi
   let overwrite = options.force;
   if (!options.yes) {
     if (!process.stdin.isTTY) throw usageError("Nothing was changed. Add --yes to restore without a terminal.");
-    if (!(await confirm("Restore these files?"))) return print("Nothing was changed.");
-    overwrite ||= plan.steps.some(({ conflict }) => conflict) && (await confirm("Overwrite the conflicts too?"));
+    if (!(await askYesOrNo("Restore these files?"))) return print("Nothing was changed.");
+    overwrite ||= plan.steps.some(({ conflict }) => conflict) && (await askYesOrNo("Overwrite the conflicts too?"));
   }
   const restored = restore(history, { kind: options.redo ? "redo" : "rewind", plan, overwrite });
   print(outcomeText(restored, name));
   if (restored.kept.length > 0) print("Add --force to overwrite conflicts.");
   if (!options.redo && restored.done.length > 0) print("Run it with --redo in place of --to to undo this.");
   if (restored.kept.length + restored.failed.length > 0) process.exitCode = EXIT.failed;
-}
-
-async function confirm(question: string): Promise<boolean> {
-  const reader = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await reader.question(`${question} [y/N] `).catch(() => ""); // Ctrl+C and Ctrl+D say no.
-  reader.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

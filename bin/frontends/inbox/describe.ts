@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { Asking } from "#core/ask";
 import type { JsonObject } from "#core/json";
 import { displayPath } from "#core/paths";
-import { plainLine, revealedText } from "#core/safe-text";
+import { plainLine, revealedLine } from "#core/safe-text";
 import { counted } from "#ui/format";
 import type { Posting } from "./store.ts";
 
@@ -30,7 +30,7 @@ export function summaryOf(request: Asking, home: string): string {
         if (access.kind !== "read" && access.kind !== "write") return [];
         return `${access.kind === "read" ? "Read" : "Edit"} ${displayPath(access.path, request.cwd, home)}`;
       });
-      return revealedText(subjects.join(", ") || `Use ${request.call.name}`).replaceAll("\n", "\\n");
+      return revealedLine(subjects.join(", ") || `Use ${request.call.name}`);
     }
   }
 }

@@ -84,7 +84,7 @@ export function clip(line: string, width: number): string {
   return visibleWidth(line) <= width ? line : truncateToWidth(line, Math.max(0, width), "…");
 }
 
-export function pad(line: string, width: number, filler = " "): string {
+export function pad(line: string, width: number): string {
   const clipped = clip(line, width);
-  return clipped + filler.repeat(Math.max(0, width - visibleWidth(clipped)));
+  return clipped + " ".repeat(Math.max(0, width - visibleWidth(clipped)));
 }

@@ -7,7 +7,6 @@
 export interface Frontmatter {
   text(key: string): string | undefined;
   flag(key: string): boolean | undefined;
-  number(key: string): number | undefined;
   /** A YAML list, or text cut at commas outside brackets: `src/*.{ts,js}` is one item. */
   list(key: string): string[] | undefined;
   /** `list`, also cut at spaces outside brackets: for tools, rules and argument names. */
@@ -93,10 +92,6 @@ function reader(block: string): Frontmatter {
     flag(key) {
       const value = text(key) ?? "";
       return /^(?:true|yes|on)$/i.test(value) ? true : /^(?:false|no|off)$/i.test(value) ? false : undefined;
-    },
-    number(key) {
-      const value = Number(text(key));
-      return Number.isFinite(value) ? value : undefined;
     },
     nested: (key) => (raw(key) === undefined ? undefined : written(key)?.trimEnd()),
   };

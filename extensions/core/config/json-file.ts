@@ -52,6 +52,12 @@ export function readJsonObject(file: string): JsonObject {
   return read.status === "ok" ? read.value : {};
 }
 
+/** For a file that says nothing if it is missing or broken. */
+export function readJsonValues(file: string): JsonObject {
+  const read = readJsonFile(file);
+  return read.status === "ok" ? read.value : {};
+}
+
 /** Of each JSON file that onecode writes. One that names none, as when written by hand, has this one. */
 export const FILE_VERSION = 1;
 

@@ -3,7 +3,7 @@ import { basename, sep } from "node:path";
 import { errorCode, errorMessage } from "#core/errors";
 import type { Finding } from "#core/finding";
 import { type MarkdownDocument, parseMarkdown } from "./frontmatter.ts";
-import { readConfigText } from "./text-file.ts";
+import { readConfigText, statIfPresent } from "./text-file.ts";
 
 /** A link to a huge tree, such as the home, must not hold up the start. */
 const MAX_FOLDERS = 5000;
@@ -88,13 +88,4 @@ const stem = (name: string): string => name.replace(/\.md$/i, "");
 
 function isFolder(entry: Dirent, path: string): boolean {
   return (entry.isSymbolicLink() ? statSync(path) : entry).isDirectory();
-}
-
-function statIfPresent(path: string): ReturnType<typeof statSync> {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (errorCode(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
 }

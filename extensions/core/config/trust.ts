@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Host } from "#core/host";
-import { isObject, type JsonObject } from "#core/json";
+import { isObject, type JsonObject, objectOf } from "#core/json";
 import type { Project } from "#core/project";
-import { readJsonFile, updateJsonFile, valueAt } from "./json-file.ts";
+import { readJsonValues, updateJsonFile, valueAt } from "./json-file.ts";
 import type { Layer } from "./layers.ts";
 import { claimProjectFolder, projectFolder } from "./project-folder.ts";
 import type { Setting } from "./settings.ts";
@@ -49,24 +49,20 @@ const CLAUDE_FLAG_COVERS: readonly string[] = ["permissions.allow", "permissions
 export function createTrust(host: Host): Trust {
   const approvedByRoot = new Map<string, Set<unknown>>();
   const declined = new Set<string>();
-  let claudeProjects: unknown;
+  let claudeProjects: JsonObject | undefined;
 
   function approved(project: Project): Set<unknown> {
     let hashes = approvedByRoot.get(project.root);
     if (!hashes) {
-      const saved = readJsonFile(join(projectFolder(host, project), "trust.json"));
-      hashes = new Set(saved.status === "ok" ? savedHashes(saved.value) : []);
+      hashes = new Set(savedHashes(readJsonValues(join(projectFolder(host, project), "trust.json"))));
       approvedByRoot.set(project.root, hashes);
     }
     return hashes;
   }
 
   function claudeTrusts({ root }: Project): boolean {
-    if (claudeProjects === undefined) {
-      const read = readJsonFile(host.paths.claudeJson);
-      claudeProjects = (read.status === "ok" && read.value.projects) || null;
-    }
-    return isObject(claudeProjects) && valueAt(claudeProjects[root], "hasTrustDialogAccepted") === true;
+    claudeProjects ??= objectOf(readJsonValues(host.paths.claudeJson).projects);
+    return valueAt(claudeProjects[root], "hasTrustDialogAccepted") === true;
   }
 
   function save(project: Project, change: (hashes: unknown[]) => unknown[]): Promise<void> {

@@ -6,7 +6,7 @@ import { openAICompletionsApi } from "@earendil-works/pi-ai/api/openai-completio
 import { openAIResponsesApi } from "@earendil-works/pi-ai/api/openai-responses.lazy";
 import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
 import { openaiProvider } from "@earendil-works/pi-ai/providers/openai";
-import { readJsonFile, valueAt } from "#core/config/json-file";
+import { readJsonValues, valueAt } from "#core/config/json-file";
 import type { Host } from "#core/host";
 import type { Env } from "#core/process";
 import { atGateway } from "./address.ts";
@@ -36,8 +36,7 @@ interface Place {
 function placeOf({ provider, address: variable, ownHost, secrets }: Movable, { host, env }: Wanted): Place {
   const address = env[variable]?.trim().replace(/\/+$/, "");
   if (!address || URL.parse(address)?.origin === `https://${ownHost}`) return { env };
-  const file = readJsonFile(join(host.paths.agent, "models.json"));
-  const chosen = file.status === "ok" && valueAt(file.value, `providers.${provider}.baseUrl`);
+  const chosen = valueAt(readJsonValues(join(host.paths.agent, "models.json")), `providers.${provider}.baseUrl`);
   if (typeof chosen !== "string") return { env, address };
   return isSameAddress(chosen, address) ? { env } : { env: without(env, secrets), isOverruled: true };
 }

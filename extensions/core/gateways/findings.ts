@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readJsonFile, valueAt } from "#core/config/json-file";
+import { readJsonValues, valueAt } from "#core/config/json-file";
 import { isInProject } from "#core/config/layers";
 import type { Settings } from "#core/config/settings";
 import { errorMessage } from "#core/errors";
@@ -51,6 +51,5 @@ export function gatewayFindings(host: Host, settings: Settings, { env, routes }:
 }
 
 function stored(host: Host, name: string, key: string): unknown {
-  const file = readJsonFile(join(host.paths.agent, name));
-  return file.status === "ok" ? valueAt(file.value, key) : undefined;
+  return valueAt(readJsonValues(join(host.paths.agent, name)), key);
 }

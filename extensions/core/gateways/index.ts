@@ -1,7 +1,7 @@
 /** Claude Code's way of naming a provider, a gateway and a model, turned into pi's providers. */
 import { join } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
-import { readJsonFile } from "#core/config/json-file";
+import { readJsonValues } from "#core/config/json-file";
 import type { Settings } from "#core/config/settings";
 import type { Host } from "#core/host";
 import { CLASSIFIER_MODEL, READER_MODEL } from "#core/model-roles";
@@ -81,8 +81,7 @@ export function readGateways(host: Host, settings: Settings, more: readonly stri
 
 /** What the user has chosen in onecode. Only a name with its provider in front says whose model it is. */
 function namedModels({ options, paths }: Host, settings: Settings): string[] {
-  const saved = readJsonFile(join(paths.agent, "settings.json"));
-  const { defaultProvider, defaultModel } = saved.status === "ok" ? saved.value : {};
+  const { defaultProvider, defaultModel } = readJsonValues(join(paths.agent, "settings.json"));
   return [
     options.model,
     ...(options.fallbackModels ?? []),

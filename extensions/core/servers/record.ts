@@ -1,7 +1,7 @@
 /** Writes what a server says into pi's models.json, and keeps whatever else the user has written there. */
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type JsonEdit, readJsonFile, updateJsonFile, valueAt } from "#core/config/json-file";
+import { type JsonEdit, readJsonValues, updateJsonFile } from "#core/config/json-file";
 import { PLAIN_CHAT } from "#core/gateways/catalog";
 import type { Host } from "#core/host";
 import { isObject, type JsonObject, objectOf } from "#core/json";
@@ -61,8 +61,7 @@ export async function correctModel(host: Host, provider: string, model: LocalMod
     return edits(["providers", provider, "models", own.index], own.entry, factsOf(lacking, own.entry));
   }
   // Nearly always nothing has changed, and then no lock is taken.
-  const file = readJsonFile(fileOf(host));
-  if (file.status !== "ok" || corrections(file.value).length === 0) return false;
+  if (corrections(readJsonValues(fileOf(host))).length === 0) return false;
   await updateJsonFile(fileOf(host), corrections);
   return true;
 }
@@ -70,8 +69,7 @@ export async function correctModel(host: Host, provider: string, model: LocalMod
 /** A provider's name is used again for a new address only if it has no key that would go there. */
 function providerFor(host: Host, { kind, baseUrl }: LocalServer, values: JsonObject): string {
   const { baseUrl: before, apiKey = NO_KEY, headers } = providerIn(values, kind);
-  const logins = readJsonFile(join(host.paths.agent, "auth.json"));
-  const hasKey = apiKey !== NO_KEY || headers || (logins.status === "ok" && kind in logins.value);
+  const hasKey = apiKey !== NO_KEY || headers || kind in readJsonValues(join(host.paths.agent, "auth.json"));
   const url = new URL(baseUrl);
   const isSame = typeof before !== "string" || URL.parse(before)?.origin === url.origin;
   const hasMoved = !hasKey && isLoopback(String(before)) && isLoopback(baseUrl);
@@ -99,11 +97,9 @@ function edits(path: JsonEdit["path"], before: JsonObject, after: JsonObject): J
   );
 }
 
-/** Not by `valueAt` alone: a provider's name can hold dots. */
+/** Not by `valueAt`: a provider's name can hold dots. */
 function providerIn(values: JsonObject, provider: string): JsonObject {
-  const providers = valueAt(values, "providers");
-  const found = isObject(providers) ? providers[provider] : undefined;
-  return objectOf(found);
+  return objectOf(objectOf(values.providers)[provider]);
 }
 
 function ownEntry({ models }: JsonObject, id: string): { index: number; entry: JsonObject } | undefined {

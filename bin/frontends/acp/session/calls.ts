@@ -4,7 +4,7 @@ import type { ApprovalAsk, Ask } from "#core/ask";
 import type { Core } from "#core/core";
 import { prepareArguments } from "#core/dialects/arguments";
 import { isObject, type JsonObject, objectOf } from "#core/json";
-import { ellipsized, revealedText } from "#core/safe-text";
+import { ellipsized, revealedLine } from "#core/safe-text";
 import { type Access, type Tool, type ToolCall, textOf } from "#core/tool";
 import { changeDiffs, changesIn, firstChange } from "./diffs.ts";
 import { type Editor, fenced } from "./editor.ts";
@@ -147,7 +147,7 @@ function describe(
   const line = typeof input.offset === "number" && name === "read" ? Math.max(1, Math.trunc(input.offset)) : undefined;
   return {
     name,
-    title: ellipsized(revealedText(agent ? `${agent}: ${what}` : what).replaceAll("\n", "\\n"), TITLE_LENGTH),
+    title: ellipsized(revealedLine(agent ? `${agent}: ${what}` : what), TITLE_LENGTH),
     kind: KINDS.find(([names]) => names.test(name))?.[1] ?? "other",
     locations: accesses.flatMap((access) => ("path" in access ? { path: pathOf(access.path), line } : [])),
     rawInput: input,

@@ -54,9 +54,9 @@ test.each([
   expect(front(`allowed-tools: ${written}\nname: x`).words("allowedTools")).toEqual(words);
 });
 
-test("reads flags, numbers, globs and nested values", () => {
+test("reads flags, quoted text, globs and nested values", () => {
   const frontmatter = front("a: True\nb: '3' # why\npaths: src/*.{ts,js}, my docs/**\nhooks:\n  Stop:\n    - x: 1");
-  expect([frontmatter.flag("a"), frontmatter.number("b"), frontmatter.number("c")]).toEqual([true, 3, undefined]);
+  expect([frontmatter.flag("a"), frontmatter.text("b"), frontmatter.text("c")]).toEqual([true, "3", undefined]);
   expect(frontmatter.list("paths")).toEqual(["src/*.{ts,js}", "my docs/**"]);
   expect(frontmatter.nested("hooks")).toBe("\n  Stop:\n    - x: 1");
 });
