@@ -7,10 +7,7 @@ import { listInstalled, listMarketplaces } from "./describe.ts";
 import { type Scope, takeInventory } from "./inventory.ts";
 import {
   addMarketplace,
-  idIn,
   install,
-  isInstalled,
-  keepToProject,
   type Review,
   removeMarketplace,
   setEnabled,
@@ -61,7 +58,8 @@ export async function runCommand(core: Core, args: string, ctx: ExtensionContext
   else throw new Error(USAGE);
 }
 
-function changesIn({ ask }: Core, scope: Scope, { where, marketplace }: Choices): Record<Verb, Change> {
+function changesIn({ ask }: Core, scope: Scope, choices: Choices): Record<Verb, Change> {
+  const { where } = choices;
   async function approve({ text }: Review): Promise<boolean> {
     const outcome = await ask({
       kind: "choice",
@@ -81,12 +79,7 @@ function changesIn({ ask }: Core, scope: Scope, { where, marketplace }: Choices)
     return outcome.status === "answered" && outcome.answer.value === "install";
   }
   return {
-    async install(target, signal) {
-      const plugin = marketplace ? await idIn(scope, target, marketplace, signal) : target;
-      const wasInstalled = isInstalled(scope, plugin);
-      const done = await install(scope, plugin, approve, signal);
-      return done && where === "local" ? `${done} ${await keepToProject(scope, plugin, wasInstalled)}` : done;
-    },
+    install: async (target, signal) => (await install(scope, target, choices, approve, signal))?.said.join(" "),
     uninstall: (target) => (where === "user" ? uninstall(scope, target) : setEnabled(scope, target, false, where)),
     enable: (target) => setEnabled(scope, target, true, where),
     disable: (target) => setEnabled(scope, target, false, where),

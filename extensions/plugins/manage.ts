@@ -17,6 +17,7 @@ import { optionValue, parseOption } from "./options.ts";
 import { ENABLED_PLUGINS, PLUGIN_CONFIGS, readSwitches } from "./settings.ts";
 import { dataFolder, readStore, type Store, setEntry, withNewFolder } from "./store.ts";
 import { commandToAdd } from "./suggested.ts";
+import type { Choices } from "./words.ts";
 
 // Every change, for the command line and the panel alike. Each returns what to tell the user, and throws the same.
 
@@ -87,7 +88,7 @@ function ownMarketplace(host: Host, name: string): Source {
 }
 
 /** The id of a plugin in a marketplace that is given by its name, or by a source that is then added. */
-export async function idIn(scope: Scope, plugin: string, marketplace: string, signal?: AbortSignal): Promise<string> {
+async function idIn(scope: Scope, plugin: string, marketplace: string, signal?: AbortSignal): Promise<string> {
   const isKnown = survey(scope.host).marketplaces.some(({ name }) => name === marketplace);
   const name = isKnown ? marketplace : (await addSource(scope, marketplace, signal)).name;
   return `${plugin.split("@")[0]}@${name}`;
@@ -96,11 +97,14 @@ export async function idIn(scope: Scope, plugin: string, marketplace: string, si
 /** Nothing counts until `confirm` has seen the very files that would be installed. Installing again updates. */
 export async function install(
   scope: Scope,
-  written: string,
+  name: string,
+  { where, marketplace }: Choices,
   confirm: (review: Review) => Promise<boolean>,
   signal?: AbortSignal,
-): Promise<string | undefined> {
+): Promise<{ id: string; said: string[] } | undefined> {
   const { host } = scope;
+  const written = marketplace ? await idIn(scope, name, marketplace, signal) : name;
+  const wasInstalled = isInstalled(scope, written);
   const { offers, marketplaces } = survey(host);
   const known = marketplaces.find(({ name }) => written.endsWith(`@${name}`));
   const advice = known
@@ -116,7 +120,12 @@ export async function install(
   });
   if (!isAccepted) return undefined;
   const setting = readSwitches(scope.settings).get(id);
-  return `Installed ${id}.${setting?.isOn === false ? ` It is disabled in ${setting.layer.file}.` : ""}`;
+  const done = `Installed ${id}.${setting?.isOn === false ? ` It is disabled in ${setting.layer.file}.` : ""}`;
+  if (where === "user") return { id, said: [done] };
+  const kept = await keepToProject(scope, written, wasInstalled).catch(
+    failure(`${done} It is not kept to this project`),
+  );
+  return { id, said: [done, kept] };
 }
 
 async function stage(
@@ -199,7 +208,7 @@ export function isInstalled(scope: Scope, written: string): boolean {
 }
 
 /** Keeps a plugin that has just been installed to this project. */
-export async function keepToProject(scope: Scope, written: string, wasInstalled: boolean): Promise<string> {
+async function keepToProject(scope: Scope, written: string, wasInstalled: boolean): Promise<string> {
   const { id } = pickInstalled(scope, written);
   if (!wasInstalled) await saveSwitch(scope, "user", id, false);
   return setEnabled(scope, id, true, "local");

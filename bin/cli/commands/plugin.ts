@@ -12,10 +12,8 @@ import { type Scope, takeInventory } from "../../../extensions/plugins/inventory
 import {
   addMarketplace,
   configure,
-  idIn,
   install,
   isInstalled,
-  keepToProject,
   type Review,
   removeMarketplace,
   setEnabled,
@@ -25,6 +23,7 @@ import {
 import { MANIFEST, readPlugin } from "../../../extensions/plugins/manifest.ts";
 import { readCatalog } from "../../../extensions/plugins/marketplace.ts";
 import { survey } from "../../../extensions/plugins/offers.ts";
+import type { Choices } from "../../../extensions/plugins/words.ts";
 import { confirmed } from "../confirm.ts";
 import { EXIT, warn } from "../exit.ts";
 import type { Define } from "../subcommands.ts";
@@ -83,10 +82,11 @@ interface InstallFlags {
 }
 
 function defineInstalls(command: Command, scope: () => Promise<Scope>): void {
-  async function put(here: Scope, plugin: string, yes: boolean | undefined): Promise<void> {
-    const done = await install(here, plugin, (review) => confirm(review, yes));
+  async function put(here: Scope, plugin: string, choices: Choices, { yes, config }: InstallFlags): Promise<void> {
+    const done = await install(here, plugin, choices, (review) => confirm(review, yes));
     if (!done) throw new Error("Nothing was installed.");
-    print(done);
+    print(done.said.join("\n"));
+    if (config) print(await configure(here, done.id, config));
   }
 
   command
@@ -98,12 +98,8 @@ function defineInstalls(command: Command, scope: () => Promise<Scope>): void {
     .option("--config <KEY=VALUE>", "Set one of its options", (pair, pairs: string[] = []) => [...pairs, pair])
     .option("--marketplace <source>", "Take it from this marketplace, which is added first")
     .action(async (name: string, flags: InstallFlags) => {
-      const here = await scope();
-      const plugin = flags.marketplace ? await idIn(here, name, flags.marketplace) : name;
-      const wasInstalled = isInstalled(here, plugin);
-      await put(here, plugin, flags.yes);
-      if (flags.scope !== "user") print(await keepToProject(here, plugin, wasInstalled));
-      if (flags.config) print(await configure(here, plugin, flags.config));
+      const where = flags.scope === "user" ? "user" : "local";
+      await put(await scope(), name, { where, marketplace: flags.marketplace }, flags);
     });
   command
     .command("update <plugin>")
@@ -114,7 +110,7 @@ function defineInstalls(command: Command, scope: () => Promise<Scope>): void {
       const here = await scope();
       if (!isInstalled(here, plugin))
         throw new Error(`${plugin} is not installed. "onecode plugin install" installs it.`);
-      await put(here, plugin, flags.yes);
+      await put(here, plugin, { where: "user" }, flags);
     });
   command
     .command("uninstall <plugin>")
