@@ -46,10 +46,8 @@ import { installModels } from "./models/index.ts";
 import { installNotebook, notebookView } from "./notebook/index.ts";
 import { createGate, createGateMemory } from "./permissions/gate.ts";
 import { connectionJudge, installPermissions } from "./permissions/index.ts";
-import { keepsTo } from "./permissions/keeps-to.ts";
 import { stricterMode } from "./permissions/modes.ts";
 import { createPolicyView } from "./permissions/policy-view.ts";
-import { readsUnasked } from "./permissions/reads-unasked.ts";
 import { installTrust } from "./permissions/trust.ts";
 import { installPickers } from "./pickers/index.ts";
 import { runPlanCommand } from "./plan-mode/command.ts";
@@ -104,6 +102,7 @@ export function compose(host: Host): ExtensionFactory {
   return (mainPi) => {
     const family = createFamily(host, approvals);
     const gate = createGate(family, gateMemory);
+    const isPlanning = (): boolean => gate.mode() === "plan";
     const plugins = createPlugins(family);
     const mcpServers = createServers(family, [() => serversOf(plugins.enabled())], gate.directories);
     const languageServers = createLanguageServers(family, plugins.enabled);
@@ -144,7 +143,6 @@ export function compose(host: Host): ExtensionFactory {
       const limits = (): Limit[] => limitsOf(member);
       const { aliases } = shellFunctions;
       const view = createPolicyView(core, gate, { childMode: member.child?.mode, workingSpace, limits, aliases });
-      const mayRead = (path: string): boolean => readsUnasked(path, view.policy());
       const attachments = createAttachments(core, hookRegistry);
 
       // The screen, the place of work, and what talks to the user.
@@ -155,7 +153,7 @@ export function compose(host: Host): ExtensionFactory {
       const instructions = installInstructions(core, { isHidden: view.isHidden, snapshots });
       const trust = installTrust(core, [...TRUST_SOURCES, instructions.unapproved, skillCatalog.laterTrust]);
       const pluginSteps = installPlugins(core, plugins);
-      const worktree = installWorktrees(core, worktrees, { isPlanning: () => gate.mode() === "plan", workingSpace });
+      const worktree = installWorktrees(core, worktrees, { isPlanning, workingSpace });
       installPrompt(core);
       const outputStyles = installStyles(core, plugins.enabled);
       installTranscript(core);
@@ -203,7 +201,7 @@ export function compose(host: Host): ExtensionFactory {
         modes: gate,
         attachHooks: attachments.attach,
         recall: instructions.recall,
-        keepsTo: (call, rules) => keepsTo(call, rules, view.policy()),
+        keepsTo: view.keepsTo,
         isDenied: view.withholds,
         showJobs: background.showJobs,
       });
@@ -216,7 +214,7 @@ export function compose(host: Host): ExtensionFactory {
       installDialects(core, { load: toolSearch.load, resolveWorkdir: shells.resolve });
       const files = installFiles(core, {
         isHidden: view.isHidden,
-        mayRead,
+        mayRead: view.mayRead,
         areReadsWatched: () =>
           subagents.withholds("read") ||
           hookRegistry.forEvent("PreToolUse").some(({ matcher }) => matcher.test("read")),
@@ -256,7 +254,6 @@ export function compose(host: Host): ExtensionFactory {
         isUltracode: () => effort.ultracode === true,
       });
       const btw = installBtw(core);
-      const isPlanning = (): boolean => gate.mode() === "plan";
       const proof =
         profile.kind === "main"
           ? installProof(core, goalMemory, evidence, { run: shells.check, isPlanning })
@@ -269,7 +266,7 @@ export function compose(host: Host): ExtensionFactory {
         plan: (task) => runPlanCommand(core, gate, task),
         diff: diffCommand(core, checkpoints),
       });
-      const listFolder = folderLister({ mayRead, isHidden: view.isHidden });
+      const listFolder = folderLister({ mayRead: view.mayRead, isHidden: view.isHidden });
       const skills = installSkills(core, skillCatalog, {
         listFolder,
         perform: (...call) => perform(...call),
@@ -389,7 +386,7 @@ export function compose(host: Host): ExtensionFactory {
         proof: proof.controls,
         contextUsage: async (ctx) => (await import("./status/commands/context.ts")).measureContext(core, ctx),
         rewindFiles: rewind.files,
-        mayRead,
+        mayRead: view.mayRead,
         markSeen: files.markSeen,
         async refresh() {
           family.settings.reload();

@@ -3,12 +3,12 @@
  * that race cannot both win, and what a killed one leaves needs no taking over.
  */
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { errorCode } from "./errors.ts";
 import type { Host } from "./host.ts";
-import { followLinks } from "./paths.ts";
+import { followLinks, namesIn } from "./paths.ts";
 import { replaceFile } from "./whole-file.ts";
 
 export interface Holder {
@@ -105,14 +105,6 @@ async function isStillRunning({ processes, env }: Place, pid: number, isFresh: b
   if (listed?.code !== 0) return true;
   const line = listed.stdout.toString().trim();
   return !line.startsWith("Z") && (isFresh || line.includes("onecode"));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 function touch(record: string): void {

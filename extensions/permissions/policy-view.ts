@@ -8,7 +8,7 @@ import { stricterMode } from "./modes.ts";
 import { boundsOf } from "./policy/bounds.ts";
 import { decide, hiddenFromSearch, removesTool, ruleMatches } from "./policy/decide.ts";
 import { parseRules } from "./policy/rules.ts";
-import type { Mode, Policy } from "./policy/types.ts";
+import type { Mode, Policy, Request } from "./policy/types.ts";
 
 export interface ViewNeeds {
   /** The mode that a child's definition asks for. It counts only where it is stricter than the family's. */
@@ -28,6 +28,13 @@ export interface PolicyView {
   bounds(): Bounds;
   /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
   isHidden(path: string): boolean;
+  /** Whether a `read` of this path would run without asking anyone. */
+  mayRead(path: string): boolean;
+  /**
+   * Judges a call by these allow rules alone, as for an agent whose tools are `Bash(git:*)`: they must cover what needs
+   * a rule. It grants nothing: the gate judges the call afterwards.
+   */
+  keepsTo(call: Request, allowed: readonly string[]): boolean;
   /** The refusal of a call that a deny rule covers. */
   denial(call: ToolCall): Refusal | undefined;
   /** Whether a rule matches a call or any command in it: the `if` of a hook. */
@@ -60,6 +67,13 @@ export function createPolicyView(core: Core, gate: Gate, needs: ViewNeeds): Poli
       if (hidden?.configured !== configured || hidden.cwd !== cwd || hidden.own !== own)
         hidden = { configured, cwd, own, test: hiddenFromSearch(policy()) };
       return hidden.test(path);
+    },
+    mayRead: (path) =>
+      decide({ name: "read", input: { path }, accesses: [{ kind: "read", path }] }, policy()).verdict === "allow",
+    keepsTo(call, allowed) {
+      const now = policy();
+      const { rules } = parseRules("allow", allowed, { source: "the agent's definition", anchor: now.projectRoot });
+      return decide(call, { ...now, rules, mode: "default", broken: undefined }).verdict === "allow";
     },
     denial(call) {
       const { cause, reason } = decide(call, policy());

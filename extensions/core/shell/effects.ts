@@ -1,5 +1,5 @@
-import { readdirSync } from "node:fs";
 import { basename } from "node:path";
+import { namesIn } from "#core/paths";
 import { isPlainAwkProgram } from "./awk.ts";
 import { gitEffect, readGitCall } from "./git.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./options.ts";
@@ -161,11 +161,7 @@ function mayHideOption({ cwds }: Command, args: readonly Word[], takesFiles = fa
 }
 
 function holdsDashedName(folder: string): boolean {
-  try {
-    return readdirSync(folder).some((name) => name.startsWith("-"));
-  } catch {
-    return false; // Nor can the shell list it.
-  }
+  return namesIn(folder).some((name) => name.startsWith("-"));
 }
 
 function tabledEffects(command: Command, program: Program, args: readonly Word[]): Effects {

@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Minimatch, unescape as unescapeGlob } from "minimatch";
-import { isPresent } from "../paths.ts";
+import { isPresent, namesIn } from "../paths.ts";
 import type { Word } from "./types.ts";
 import { literalWord, unknownWord } from "./words.ts";
 
@@ -20,7 +19,7 @@ export function expandGlob(word: Word, cwd: string, maxMatches = MAX_MATCHES): W
     paths = folders.flatMap((folder) => {
       if (!pattern) return [folder + unescapeGlob(segment)];
       // Before version 5.2, Bash matches `..` with `.*`.
-      const entries = list(onDisk(folder)).filter((name) => pattern.match(name));
+      const entries = namesIn(onDisk(folder)).filter((name) => pattern.match(name));
       return (/^\.[*?.]\**$/.test(segment) ? ["..", ...entries] : entries).map((name) => folder + name);
     });
     if (paths.length > maxMatches) return [unknownWord(word.text)];
@@ -29,12 +28,4 @@ export function expandGlob(word: Word, cwd: string, maxMatches = MAX_MATCHES): W
   // Such a name is taken for an option, and what it then does depends on the order of the names.
   if (found.some((path) => path.startsWith("-"))) return [...found.map(literalWord), unknownWord(word.text)];
   return found.length > 0 ? found.map(literalWord) : [literalWord(word.shape)];
-}
-
-function list(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return []; // Nor can the shell list it.
-  }
 }

@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { followLinks } from "#core/paths";
+import { followLinks, isFolder } from "#core/paths";
 import { hasOption, names, readArguments } from "./options.ts";
 import { type Command, type ShellStart, UNKNOWN, type Word } from "./types.ts";
 import { literalWord } from "./words.ts";
@@ -125,9 +124,5 @@ export function afterCommand(state: State, { program = "", words }: Pick<Command
 }
 
 function isDirectory(path: string): boolean {
-  try {
-    return statSync(`${path}/.`).isDirectory();
-  } catch {
-    return false; // Missing or closed to us, so `cd` may fail.
-  }
+  return isFolder(`${path}/.`); // With the dot, one that is closed to us is none: `cd` may fail there.
 }
