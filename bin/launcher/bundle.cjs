@@ -8,6 +8,8 @@ const KEPT_BUILDS = { least: 3, most: 30 };
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
 const MOVE_CACHE = "Set XDG_CACHE_HOME to a folder that you can write to.";
+const NO_BUNDLER = `onecode could not be built, because npm left out part of its bundler, as it does on a Node before 20.19.
+Run "npm run release" in a clone and install the tarball that it prints, or install again on a newer Node.`;
 /** @type {Record<string, string>} */
 const FIXES = {
   ERR_MODULE_NOT_FOUND: `Its dependencies are missing: run "npm install" in ${root}.`,
@@ -43,6 +45,7 @@ async function ensureBundle() {
     await publish(bundle, (out) => buildBundle({ out, parts }));
   } catch (error) {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (message.includes("native binding")) throw new Error(NO_BUNDLER);
     const fix = FIXES[code ?? ""] ?? "";
     throw new Error(`onecode could not be built in ${builds}: ${message}\n${fix}`.trim());
   }

@@ -1,6 +1,7 @@
 /** Turns bytes into text, and back. UTF-8 and UTF-16 are Node's work; chardet and iconv-lite are loaded for the rest. */
 import { isUtf8 } from "node:buffer";
-import { loadCharsetLibraries } from "./charset-libraries.cjs";
+import chardet from "chardet";
+import iconv from "iconv-lite";
 
 export interface Encoding {
   readonly name: string;
@@ -60,7 +61,6 @@ function utf16(order: "LE" | "BE"): Encoding {
 }
 
 function legacy(label: string, name = label): Encoding {
-  const { iconv } = loadCharsetLibraries();
   return {
     name,
     decode: (bytes) => iconv.decode(bytes, label),
@@ -122,9 +122,7 @@ function guess(bytes: Buffer): Encoding {
   const sample = high(foreign) * 2 > Math.min(high(raw), MAX_SAMPLE_WORDS) ? `${words.join(" ")} ` : "";
   // It is sure of nothing in a short sample, so the sample is repeated.
   const matches = sample
-    ? loadCharsetLibraries().chardet.analyse(
-        Buffer.from(sample.repeat(Math.ceil(MIN_SAMPLE_BYTES / sample.length)), "latin1"),
-      )
+    ? chardet.analyse(Buffer.from(sample.repeat(Math.ceil(MIN_SAMPLE_BYTES / sample.length)), "latin1"))
     : [];
   const candidates = matches.flatMap(({ name }) => (GUESSES[name] ? legacy(name, GUESSES[name]) : []));
   return candidates.find((one) => one.byteLength(one.decode(bytes)) === bytes.length) ?? latin(bytes);
@@ -132,7 +130,7 @@ function guess(bytes: Buffer): Encoding {
 
 /** chardet says ISO-8859-2 for Windows-1250 that lacks the letters in which the two differ most. */
 function latin(bytes: Buffer): Encoding {
-  const name = loadCharsetLibraries().chardet.detect(bytes.subarray(0, SNIFF_BYTES));
+  const name = chardet.detect(bytes.subarray(0, SNIFF_BYTES));
   return name === "windows-1250" || name === "ISO-8859-2"
     ? legacy("Windows-1250")
     : legacy(WESTERN, "Latin-1 (Windows-1252)");

@@ -10,7 +10,7 @@ const MENTION = new RegExp(
   "g",
 );
 /** Where a path may end inside its word. Chinese and Japanese put no space after it. */
-const PATH_END = new RegExp(String.raw`[,;:!?)\]'"’”]|\.+(?!\w)|(?<![${CJK}])[${CJK}]`, "g");
+const PATH_END = new RegExp(String.raw`[,;:!?)\]'"\u2019\u201d]|\.+(?!\w)|(?<![${CJK}])[${CJK}]`, "g");
 const MAX_ENDS = 8;
 
 /** What an `@` names. `offset` and `limit` are as `read` takes them. */

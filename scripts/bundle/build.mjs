@@ -2,11 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { build } from "esbuild";
 import { publish } from "../../bin/launcher/places.cjs";
-import { asAscii } from "./ascii.mjs";
 import { writeAssets } from "./assets.mjs";
-import { OPTIONS } from "./options.mjs";
+import { linkLazily, RUN_AT_START } from "./link.mjs";
+import { generate, oneFile } from "./options.mjs";
 import { piDir, root } from "./packages.mjs";
 import { PATCHES } from "./patches/index.mjs";
 import { buildSideFile, leaveOut, sideName } from "./side-files.mjs";
@@ -26,29 +25,50 @@ export async function buildBundle({ out, parts }) {
   };
   /** @type {Map<string, string>} */
   const sides = new Map();
-  await Promise.all([
-    build({
-      ...OPTIONS,
-      entryPoints: [{ in: join(import.meta.dirname, "runtime/entry.ts"), out: "main" }, ...workers()],
-      outdir: out,
-      outExtension: { ".js": ".cjs" },
-      // Tagged templates become plain strings, which leaves `asAscii` only regular expressions to change.
-      supported: { ...OPTIONS.supported, "template-literal": false },
-      plugins: [leaveOut(sides), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
-    }),
+  /** @type {(file: string) => Promise<void>} */
+  const addWorker = async (file) =>
+    writeFileSync(
+      join(out, `${basename(file, ".ts")}.cjs`),
+      await oneFile({ input: file, plugins: [leaveOut(sides)] }),
+    );
+  const [main] = await Promise.all([
+    modulesOfMain(sides).then(linkLazily),
     addPart("assets", writeAssets),
+    ...workers().map(addWorker),
   ]);
   await Promise.all([...sides].map(([id, from]) => addPart(sideName(id), (dir) => buildSideFile(id, from, dir))));
-  const main = join(out, "main.cjs");
-  writeFileSync(main, asAscii(readFileSync(main, "utf8")));
+  writeFileSync(join(out, "main.cjs"), main);
   writeManifest(out);
 }
 
-/** @returns {{ in: string, out: string }[]} */
+/**
+ * Each module of the main file as CommonJS, importing a name straight from the module that defines it.
+ * @param {Map<string, string>} sides See `leaveOut`.
+ * @returns {Promise<import("rolldown").OutputChunk[]>}
+ */
+export function modulesOfMain(sides) {
+  return generate(
+    {
+      input: join(import.meta.dirname, "runtime/entry.ts"),
+      treeshake: {
+        // A schema that nothing uses is not built.
+        manualPureFunctions: ["Type"],
+        moduleSideEffects: [
+          { test: RUN_AT_START, sideEffects: true },
+          { test: /./, sideEffects: false },
+        ],
+      },
+      plugins: [leaveOut(sides), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
+    },
+    { preserveModules: true, exports: "named", strict: false },
+  );
+}
+
+/** @returns {string[]} */
 function workers() {
   return readdirSync(join(root, "extensions"), { recursive: true, encoding: "utf8" })
     .filter((file) => file.endsWith(".worker.ts"))
-    .map((file) => ({ in: join(root, "extensions", file), out: basename(file, ".ts") }));
+    .map((file) => join(root, "extensions", file));
 }
 
 /**

@@ -1,12 +1,12 @@
-import { basename, join } from "node:path";
-import { build } from "esbuild";
-import { OPTIONS } from "./options.mjs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { oneFile } from "./options.mjs";
 import { SIDE_SUBSTITUTIONS } from "./patches/speed.mjs";
 import { substitute } from "./substitute.mjs";
 
 /**
- * Large packages that share no state with the rest. Each is a file of its own, read when code that imports it first
- * runs. esbuild splits only ES modules, which cannot use the launcher's code cache.
+ * Large packages that share no state with the rest. Each is a file of its own, read when it is first used, so that
+ * the main file is quick to read.
  */
 const SIDE_PACKAGES = [
   "@agentclientprotocol/sdk",
@@ -42,57 +42,69 @@ export const sideName = (specifier) => specifier.replace("@", "").replace(/\W/g,
 /** @type {(specifier: string) => string} */
 const sideFile = (specifier) => (specifier === JITI ? "jiti/index.cjs" : `${sideName(specifier)}.cjs`);
 
+/** Marks a module that exists only in the build. */
+const VIRTUAL = "\0";
+const STAND_IN = `${VIRTUAL}side/`;
+const CATALOG = "./catalog.json";
+
 /**
  * Leaves side packages and pi's model catalog out of a build.
- * @param {Map<string, string>} used Filled with each side package that was imported, and a folder it resolves from.
- * @returns {import("esbuild").Plugin}
+ * @param {Map<string, string>} used Filled with each side package that was imported, and a file that imports it.
+ * @returns {import("rolldown").Plugin}
  */
 export function leaveOut(used) {
   return {
     name: "side-files",
-    setup(bundler) {
-      bundler.onResolve({ filter: new RegExp(`^(${SIDE_PACKAGES.join("|")})$`) }, ({ path, resolveDir }) => {
-        used.set(path, resolveDir);
-        return { path: sideName(path), namespace: "side", pluginData: `./${sideFile(path)}` };
-      });
-      // Imported directly, a side file would count as CommonJS and lose its default export.
-      bundler.onLoad({ filter: /./, namespace: "side" }, ({ pluginData: file }) => ({
-        contents: `export * from "${file}"; export { default } from "${file}";`,
-      }));
-      bundler.onResolve({ filter: /^\.\//, namespace: "side" }, ({ path }) => ({ path, external: true }));
-      // JSON parses several times faster than the same data as code.
-      bundler.onResolve({ filter: /^\.\/catalog\.json$/ }, ({ path }) => ({ path, external: true }));
-      bundler.onLoad({ filter: /pi-ai\/dist\/providers\/data\/[^/]+\.json$/ }, ({ path }) => ({
-        contents: `export default require("./catalog.json")[${JSON.stringify(basename(path))}];`,
-      }));
+    resolveId: {
+      filter: { id: [new RegExp(`^(${SIDE_PACKAGES.join("|")})$`), /^\.\/.*\.(cjs|json)$/] },
+      handler(id, importer = "") {
+        if (id === CATALOG || importer.startsWith(STAND_IN)) return { id: `side:${id}`, external: true };
+        if (!SIDE_PACKAGES.includes(id)) return undefined;
+        used.set(id, importer);
+        return `${STAND_IN}${id}/`;
+      },
+    },
+    load: {
+      filter: { id: [/^\0side\//, /pi-ai\/dist\/providers\/data\/[^/]+\.json$/] },
+      handler(id) {
+        const file = `./${sideFile(id.slice(STAND_IN.length, -1))}`;
+        // Imported directly, a side file would count as CommonJS and lose its default export.
+        if (id.startsWith(STAND_IN)) return `export * from "${file}"; export { default } from "${file}";`;
+        // JSON parses several times faster than the same data as code.
+        return { code: `export default require("${CATALOG}")[${JSON.stringify(basename(id))}];`, moduleType: "js" };
+      },
     },
   };
 }
 
 /**
  * @param {string} specifier
- * @param {string} resolveDir
+ * @param {string} importer
  * @param {string} out
  * @returns {Promise<void>}
  */
-export async function buildSideFile(specifier, resolveDir, out) {
-  await build({
-    ...OPTIONS,
-    stdin: { contents: `module.exports = require(${JSON.stringify(specifier)});`, resolveDir },
-    outfile: join(out, sideFile(specifier)),
-    supported: { "dynamic-import": specifier === JITI },
-    logOverride: {},
-    plugins: [
-      substitute(SIDE_SUBSTITUTIONS[specifier] ?? []),
-      {
-        // Takes the entry that an `import` of the package would.
-        name: "as-imported",
-        setup(bundler) {
-          bundler.onResolve({ filter: new RegExp(`^${specifier}$`) }, ({ importer }) =>
-            importer === "<stdin>" ? bundler.resolve(specifier, { kind: "import-statement", resolveDir }) : undefined,
-          );
-        },
+export async function buildSideFile(specifier, importer, out) {
+  /** @type {import("rolldown").Plugin} */
+  const entry = {
+    name: "entry",
+    resolveId: {
+      filter: { id: /^\0entry$/ },
+      handler: (id) => id,
+    },
+    load: {
+      filter: { id: /^\0entry$/ },
+      // Takes the entry that an `import` of the package would.
+      async handler() {
+        const found = await this.resolve(specifier, importer);
+        return `module.exports = require(${JSON.stringify(found?.id)});`;
       },
-    ],
-  });
+    },
+  };
+  const code = await oneFile(
+    { input: `${VIRTUAL}entry`, plugins: [entry, substitute(SIDE_SUBSTITUTIONS[specifier] ?? [])], onLog() {} },
+    { dynamicImportInCjs: specifier === JITI },
+  );
+  const file = join(out, sideFile(specifier));
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, code);
 }

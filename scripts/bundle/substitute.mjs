@@ -32,26 +32,45 @@ export const feature = (path) => `require(${JSON.stringify(join(root, "extension
 /**
  * Fails the build unless every substitution matches exactly once, so an upgrade cannot silently lose one.
  * @param {Substitution[]} substitutions
- * @returns {import("esbuild").Plugin}
+ * @returns {import("rolldown").Plugin}
  */
 export function substitute(substitutions) {
+  const pending = Map.groupBy(substitutions, ({ file }) => file);
   return {
     name: "substitute",
-    setup(bundler) {
-      const pending = Map.groupBy(substitutions, ({ file }) => file);
-      for (const [file, edits] of pending) {
-        bundler.onLoad({ filter: new RegExp(`^${file.replace(/[^\w/-]/g, ".")}$`) }, async () => {
-          pending.delete(file);
-          let contents = await readFile(file, "utf8");
-          for (const { find, put } of edits) {
-            const pieces = contents.split(find);
-            if (pieces.length !== 2) throw new Error(`${file} has ${pieces.length - 1} matches, not 1, for: ${find}`);
-            contents = pieces.join(put);
-          }
-          return { contents };
-        });
-      }
-      bundler.onEnd(() => ({ errors: [...pending.keys()].map((file) => ({ text: `${file} is no longer bundled` })) }));
+    load: {
+      filter: { id: new RegExp(`^(${[...pending.keys()].join("|").replace(/[^\w/|-]/g, ".")})$`) },
+      async handler(file) {
+        const edits = pending.get(file) ?? [];
+        pending.delete(file);
+        return edited(file, await readFile(file, "utf8"), edits);
+      },
+    },
+    buildEnd(error) {
+      if (!error && pending.size > 0) throw new Error(`${[...pending.keys()].join(", ")} is no longer bundled`);
     },
   };
+}
+
+/**
+ * In an ES module, a `require` in the new text becomes an import: a required module would run with all that it imports.
+ * @param {string} file
+ * @param {string} original
+ * @param {Substitution[]} edits
+ * @returns {string}
+ */
+function edited(file, original, edits) {
+  const isCommonJs = original.includes("module.exports");
+  /** @type {string[]} */
+  const imports = [];
+  /** @type {(call: string, specifier: string) => string} */
+  const imported = (_call, specifier) =>
+    `__added${imports.push(`import * as __added${imports.length + 1} from ${specifier};`)}`;
+  let contents = original;
+  for (const { find, put } of edits) {
+    const pieces = contents.split(find);
+    if (pieces.length !== 2) throw new Error(`${file} has ${pieces.length - 1} matches, not 1, for: ${find}`);
+    contents = pieces.join(isCommonJs ? put : put.replace(/require\(("[^"]+")\)/g, imported));
+  }
+  return [contents, ...imports].join("\n");
 }

@@ -2,9 +2,10 @@ import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { build } from "esbuild";
+import { parseSync } from "rolldown/utils";
 import { expect, test } from "vitest";
-import { asAscii } from "../../scripts/bundle/ascii.mjs";
+import { modulesOfMain } from "../../scripts/bundle/build.mjs";
+import { oneFile } from "../../scripts/bundle/options.mjs";
 import { substitute } from "../../scripts/bundle/substitute.mjs";
 import { call, calls, say, setup, UNGATED } from "../support/index.ts";
 import { installedCommand, releasedCommand } from "./installed.ts";
@@ -17,10 +18,57 @@ test("every side file loads, and every one that the code names is there", () => 
   const files = fs.globSync("**/*.cjs", { cwd: bundle });
   const isEntry = (file: string) => file === "main.cjs" || file.endsWith(".worker.cjs");
   const code = files.filter(isEntry).map((file) => fs.readFileSync(join(bundle, file), "utf8"));
-  const named = new Set([...code.join().matchAll(/require\("\.\/([^"]+\.cjs)"\)/g)].map((match) => match[1]));
+  const named = new Set([...code.join().matchAll(/require\(["`]\.\/([^"`]+\.cjs)["`]\)/g)].map((match) => match[1]));
   const sides = files.filter((file) => !isEntry(file));
   expect(named).toEqual(new Set(sides));
   execFileSync(process.execPath, ["-e", sides.map((file) => `require("./${file}");`).join("")], { cwd: bundle });
+});
+
+test("every module of the main file loads, and none needs itself to do so", () => {
+  execFileSync(process.execPath, ["-e", 'require("./main.cjs").loadAll()'], { cwd: bundle });
+});
+
+// A module runs only once it is used. If a new one here acts on anything but itself, consider it for `RUN_AT_START`.
+test("the modules that act as they load are known", async () => {
+  const generated =
+    /^(exports\b|Object\.(defineProperty\(exports|keys\()|require\(|"use strict"|\w+ = require_runtime|init_)/;
+  const acting = (await modulesOfMain(new Map())).filter(({ fileName, code }) =>
+    parseSync(fileName, code, { sourceType: "commonjs" }).program.body.some(
+      ({ type, start }) => !type.endsWith("Declaration") && !generated.test(code.slice(start)),
+    ),
+  );
+  const named = acting.map(({ fileName }) =>
+    fileName.replace(/.*@earendil-works\/|.*node_modules\/((?:@.+?\/)?.+?)\/.*/, "$1"),
+  );
+  expect([...new Set(named)].filter((name) => !name.startsWith("_virtual")).sort()).toMatchInlineSnapshot(`
+    [
+      "chalk",
+      "extensions/sandbox/placeholders.js",
+      "http-proxy-agent",
+      "https-proxy-agent",
+      "jsonc-parser",
+      "marked",
+      "minimatch",
+      "pi-ai/dist/api/anthropic-messages.js",
+      "pi-ai/dist/api/openai-codex-responses.js",
+      "pi-ai/dist/api/strict-tool-limits.js",
+      "pi-ai/dist/auth/oauth/openai-codex.js",
+      "pi-ai/dist/compat.js",
+      "pi-ai/dist/env-api-keys.js",
+      "pi-ai/dist/image-models.js",
+      "pi-ai/dist/providers/compat-schema.js",
+      "pi-ai/dist/providers/images/register-builtins.js",
+      "pi-ai/dist/providers/model-schema.js",
+      "pi-coding-agent/dist/config.js",
+      "pi-coding-agent/dist/core/sdk.js",
+      "pi-coding-agent/dist/core/settings-manager.js",
+      "pi-coding-agent/dist/utils/syntax-highlight.js",
+      "pi-telemetry/dist/noop.js",
+      "pi-tui/dist/components/markdown.js",
+      "typebox",
+      "unbash",
+    ]
+  `);
 });
 
 test("a user's own pi extension loads, with pi's modules and an ES module of its own", async () => {
@@ -145,10 +193,8 @@ test("a code cache taken before any request is replaced after one, and a damaged
   expect(fs.statSync(cache).size).toBeGreaterThan(1000);
 });
 
-test("the main file is ASCII, and escaping keeps what a regular expression matches", () => {
+test("the main file is ASCII, which halves its memory", () => {
   expect(isAscii(fs.readFileSync(join(bundle, "main.cjs")))).toBe(true);
-  expect(new RegExp(asAscii("^é\\é\\\\é$")).test("éé\\é")).toBe(true);
-  expect(new RegExp(asAscii("^[👍]$"), "u").test("👍")).toBe(true);
 });
 
 test.for([
@@ -158,7 +204,5 @@ test.for([
 ] as const)("a substitution for %s fails the build", async ([, file, find, message]) => {
   const t = await setup({ files: { "main.js": "console.log(1, 1);" } });
   const plugins = [substitute([{ file: t.path(file), find, put: "2" }])];
-  await expect(build({ entryPoints: [t.path("main.js")], write: false, logLevel: "silent", plugins })).rejects.toThrow(
-    message,
-  );
+  await expect(oneFile({ input: t.path("main.js"), plugins })).rejects.toThrow(message);
 });

@@ -9,6 +9,8 @@ function peakKb() {
 
 /** @returns {void} */
 function report() {
+  // Asked only now, since loading that module would add to both programs' start.
+  if (!require("node:worker_threads").isMainThread) return;
   const { user, system } = process.cpuUsage();
   const usage = { cpuMs: (user + system) / 1000, peakMb: peakKb() / 1024, ageMs: performance.now() };
   fs.writeFileSync(`${process.env.HOME}/usage.part`, JSON.stringify(usage));
@@ -16,4 +18,4 @@ function report() {
 }
 
 // Nothing else listens for SIGURG, and it is harmless to a process that does not.
-if (require("node:worker_threads").isMainThread) process.on("exit", report).on("SIGURG", report);
+process.on("exit", report).on("SIGURG", report);

@@ -3,16 +3,6 @@ import { dependency, feature, interactive, ours, pi, tui } from "../substitute.m
 
 /** @typedef {import("../substitute.mjs").Substitution} Substitution */
 
-/**
- * Turns an import of functions into functions that load their module when first called.
- * @type {(file: string, names: string[], from: string) => Substitution}
- */
-const onFirstCall = (file, names, from) => ({
-  file,
-  find: `import { ${names.join(", ")} } from "${from}";`,
-  put: names.map((name) => `const ${name} = (...args) => require("${from}").${name}(...args);`).join(""),
-});
-
 /** @type {(file: string, granularity: string) => Substitution} */
 const lazySegmenter = (file, granularity) => {
   const find = `new Intl.Segmenter(undefined, { granularity: "${granularity}" })`;
@@ -26,14 +16,6 @@ const DEFERRED = [
     find: '"typebox/compile"',
     put: ours("interpreted-schema"),
   })),
-  onFirstCall(pi("utils/frontmatter.js"), ["parse"], "yaml"),
-  onFirstCall(pi("modes/interactive/components/mermaid.js"), ["render", "toAnsi"], "lovely-mermaid"),
-  onFirstCall(pi("utils/version-check.js"), ["compare", "valid"], "semver"),
-  onFirstCall(
-    pi("core/package-manager.js"),
-    ["gt", "maxSatisfying", "rcompare", "satisfies", "valid", "validRange"],
-    "semver",
-  ),
   {
     file: dependency("undici", "lib/dispatcher/client.js"),
     find: "require('./client-h2.js')",
@@ -48,9 +30,10 @@ const DEFERRED = [
   {
     file: tui("components/markdown.js"),
     find: 'import markedCjkFriendly from "marked-cjk-friendly";',
-    put: `let emStrong;
+    put: `import cjkFriendly from "marked-cjk-friendly";
+      let emStrong;
       const markedCjkFriendly = () => ({ tokenizer: { emStrong(...args) {
-        return (emStrong ??= require("marked-cjk-friendly").default().tokenizer.emStrong).apply(this, args);
+        return (emStrong ??= cjkFriendly().tokenizer.emStrong).apply(this, args);
       } } });`,
   },
   // marked builds a dozen expressions with Unicode classes, each of which takes most of a millisecond to parse.
