@@ -1,5 +1,6 @@
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { catalogJson } from "./catalog.mjs";
 import { oneFile } from "./options.mjs";
 import { packageDir, piDir, root } from "./packages.mjs";
 
@@ -29,29 +30,11 @@ export async function writeAssets(out) {
   copy(sandbox, "vendor/seccomp", { only: /apply-seccomp$/ });
   copy(sandbox, "vendor/java-proxy-agent", { only: /\.jar$/ });
 
-  const data = join(packageDir("@earendil-works/pi-ai", piDir), "dist/providers/data");
-  const catalog = readdirSync(data).map((name) => {
-    const content = JSON.parse(readFileSync(join(data, name), "utf8"));
-    // pi reads only the values of a provider's groups of models, and a list parses faster than an object with many keys.
-    return [name, name.startsWith(".") ? content : [Object.values(content).flatMap(Object.values)]];
-  });
-  writeFileSync(join(out, "catalog.json"), asciiJson(Object.fromEntries(catalog)));
+  writeFileSync(join(out, "catalog.json"), catalogJson());
 
   const resize = await oneFile({ input: join(piDir, "dist/utils/image-resize-worker.js") });
   writeFileSync(join(out, "image-resize-worker.js"), resize);
   // pi runs this text as a module, from a `data:` URL, and workflows run the file as CommonJS. So it imports nothing.
   const codemode = await oneFile({ input: join(piDir, "dist/bundle/chunks/codemode-worker.js") });
   writeFileSync(join(out, "codemode-worker.js"), `"use strict";var require=process.getBuiltinModule;${codemode}`);
-}
-
-/**
- * One character beyond Latin-1 doubles the memory of a whole file's text and slows its reading.
- * @param {unknown} value
- * @returns {string}
- */
-function asciiJson(value) {
-  return JSON.stringify(value).replace(
-    /[\u0080-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 }

@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSyn
 import { basename, dirname, join, relative } from "node:path";
 import { publish } from "../../bin/launcher/places.cjs";
 import { writeAssets } from "./assets.mjs";
+import { useCatalog } from "./catalog.mjs";
 import { linkLazily, RUN_AT_START } from "./link.mjs";
 import { generate, oneFile } from "./options.mjs";
 import { piDir, root } from "./packages.mjs";
@@ -58,7 +59,7 @@ export function modulesOfMain(sides) {
           { test: /./, sideEffects: false },
         ],
       },
-      plugins: [leaveOut(sides), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
+      plugins: [leaveOut(sides), useCatalog(), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
     },
     { preserveModules: true, exports: "named", strict: false },
   );

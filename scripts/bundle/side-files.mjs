@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { oneFile } from "./options.mjs";
 import { SIDE_SUBSTITUTIONS } from "./patches/speed.mjs";
 import { substitute } from "./substitute.mjs";
@@ -65,13 +65,11 @@ export function leaveOut(used) {
       },
     },
     load: {
-      filter: { id: [/^\0side\//, /pi-ai\/dist\/providers\/data\/[^/]+\.json$/] },
+      filter: { id: /^\0side\// },
+      // Imported directly, a side file would count as CommonJS and lose its default export.
       handler(id) {
         const file = `./${sideFile(id.slice(STAND_IN.length, -1))}`;
-        // Imported directly, a side file would count as CommonJS and lose its default export.
-        if (id.startsWith(STAND_IN)) return `export * from "${file}"; export { default } from "${file}";`;
-        // JSON parses several times faster than the same data as code.
-        return { code: `export default require("${CATALOG}")[${JSON.stringify(basename(id))}];`, moduleType: "js" };
+        return `export * from "${file}"; export { default } from "${file}";`;
       },
     },
   };

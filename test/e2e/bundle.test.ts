@@ -2,6 +2,7 @@ import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { builtinProviders } from "@earendil-works/pi-ai/providers/all";
 import { parseSync } from "rolldown/utils";
 import { expect, test } from "vitest";
 import { modulesOfMain } from "../../scripts/bundle/build.mjs";
@@ -117,6 +118,22 @@ test("on Bun, a project's file cannot stand in for the image worker", async () =
   expect((await t.print("Look")).code).toBe(0);
   expect(t.model.last.results[0]?.text).toMatch(/3000x4.*2000x3/);
   expect(fs.existsSync(t.path("ran"))).toBe(false);
+});
+
+test("the bundle's catalog holds pi's models, whole and in order", async () => {
+  const extension = `
+    import { writeFileSync } from "node:fs";
+    import { builtinProviders } from "@earendil-works/pi-ai/providers/all";
+    export default () => writeFileSync("models.json", JSON.stringify(builtinProviders().map((one) => one.getAllModels?.())));`;
+  const t = await setup({
+    command,
+    files: { "~/.onecode/agent/extensions/list.ts": extension },
+    script: [say("Done.")],
+  });
+  await t.print("Go");
+  const expected = JSON.stringify(builtinProviders().map((one) => one.getAllModels?.()));
+  expect(expected.length).toBeGreaterThan(100_000);
+  expect(t.read("models.json") === expected).toBe(true);
 });
 
 test("an image is resized, and a script runs in the codemode worker", async () => {

@@ -106,6 +106,18 @@ const CATALOG = [
 ];
 
 /** @type {Substitution[]} */
+const SHALLOW_SCHEMAS = [
+  // typebox copies all that is below a schema, twice, to mark it optional. Nothing changes a schema in place.
+  {
+    file: dependency("typebox", "build/system/memory/update.mjs"),
+    find: "const result = Clone(current);",
+    put: `const result = { ...current };
+      for (const key of Object.getOwnPropertyNames(current))
+        if (!Object.hasOwn(result, key)) Object.defineProperty(result, key, Object.getOwnPropertyDescriptor(current, key));`,
+  },
+];
+
+/** @type {Substitution[]} */
 const PLAIN_PARSER = [
   // After a few replies V8 optimises undici's HTTP parser, which takes 18 MB and more time than it ever saves.
   {
@@ -156,6 +168,7 @@ export const SPEED = [
   { name: "deferred-imports", bench: "start-up", swaps: DEFERRED },
   { name: "one-refresh", bench: "start-up", swaps: ONE_REFRESH },
   { name: "catalog", bench: "start-up", swaps: CATALOG },
+  { name: "shallow-schemas", bench: "start-up", swaps: SHALLOW_SCHEMAS },
   { name: "plain-parser", bench: "tool-calls", swaps: PLAIN_PARSER },
   { name: "no-copy", bench: "long-session", swaps: NO_COPY },
   { name: "tools-at-once", bench: "mcp", swaps: TOOLS_AT_ONCE },

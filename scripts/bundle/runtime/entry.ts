@@ -1,5 +1,6 @@
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { registerLazyBedrockProvider } from "@earendil-works/pi-ai/lazy-bedrock-provider";
 import { registerLazyOAuthFlows } from "@earendil-works/pi-ai/lazy-oauth";
 import { setupCli } from "pi-internal/cli/setup.js";
@@ -23,12 +24,16 @@ export function run(installation: Installation, argv: string[]): Promise<void> {
   return commandLine(installation, argv, env);
 }
 
+/**
+ * Without optional dependencies there is none: the user's own `rg` serves, and the doctor reports a missing one. Node's
+ * resolver would take several milliseconds to find it.
+ */
 function ripgrepDir(root: string): string | undefined {
-  try {
-    const wrapper = createRequire(join(root, "package.json")).resolve("@vscode/ripgrep");
-    return dirname(createRequire(wrapper).resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`));
-  } catch {
-    // Installed without optional dependencies: the user's own `rg` serves, and the doctor reports a missing one.
-    return undefined;
-  }
+  const find = (from: string, path: string): string | undefined =>
+    createRequire(join(from, "package.json"))
+      .resolve.paths("ripgrep")
+      ?.map((dir) => join(dir, path))
+      .find(existsSync);
+  const wrapper = find(root, "@vscode/ripgrep");
+  return wrapper && find(realpathSync.native(wrapper), `@vscode/ripgrep-${process.platform}-${process.arch}/bin`);
 }
