@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { piDir } from "./scripts/bundle/packages.mjs";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 const globalSetup = "test/support/build-once.ts";
@@ -15,6 +17,7 @@ class InstallsFirst extends BaseSequencer {
 }
 
 export default defineConfig({
+  resolve: { alias: { "pi-internal": join(piDir, "dist") } },
   plugins: [
     {
       name: "markdown-as-text",

@@ -11,28 +11,48 @@ import * as gateways from "#core/gateways/settings";
 import { isObject } from "#core/json";
 import * as modelRoles from "#core/model-roles";
 import * as askUser from "./ask-user/settings.ts";
+import { checkAutoMode } from "./auto-mode/doctor.ts";
 import * as autoMode from "./auto-mode/settings.ts";
 import * as budget from "./budget/settings.ts";
+import { checkInstallation, checkPrograms } from "./doctor/installation.ts";
+import { checkProviders } from "./doctor/providers.ts";
+import { checkSettingsKeys } from "./doctor/settings-keys.ts";
 import * as editor from "./editor/settings.ts";
 import * as failover from "./failover/settings.ts";
+import { checkHooks } from "./hooks/doctor.ts";
 import * as hooks from "./hooks/settings.ts";
 import { instructionTrust } from "./instructions/access.ts";
+import { checkInstructions } from "./instructions/doctor.ts";
 import * as instructions from "./instructions/settings.ts";
 import { languageServerTrust } from "./lsp/availability.ts";
+import { checkLanguageServers } from "./lsp/doctor.ts";
 import * as lsp from "./lsp/settings.ts";
 import { mcpTrust } from "./mcp/config/approval.ts";
+import * as ownServers from "./mcp/config/save.ts";
+import { checkMcp } from "./mcp/doctor.ts";
 import * as mcp from "./mcp/settings.ts";
+import { checkOtherAgents } from "./migrate/doctor.ts";
+import { checkModels } from "./models/doctor.ts";
+import { checkPermissions, hiddenPaths } from "./permissions/doctor.ts";
 import * as permissions from "./permissions/settings.ts";
+import { checkPlugins, enabledPlugins } from "./plugins/doctor.ts";
 import { serversOf } from "./plugins/servers.ts";
 import * as plugins from "./plugins/settings.ts";
+import { checkRewind } from "./rewind/doctor.ts";
 import * as rewind from "./rewind/settings.ts";
+import { checkSandbox } from "./sandbox/doctor.ts";
 import * as sandbox from "./sandbox/settings.ts";
 import { skillTrust } from "./skills/discover.ts";
+import { checkSkills, skillHooks } from "./skills/doctor.ts";
 import * as skills from "./skills/settings.ts";
 import * as status from "./status/settings.ts";
+import { checkStyles } from "./styles/doctor.ts";
 import { agentTrust, createCatalog } from "./subagents/catalog.ts";
+import { checkAgents } from "./subagents/doctor.ts";
 import * as subagents from "./subagents/settings.ts";
+import { checkWebSearch } from "./web/doctor.ts";
 import * as web from "./web/settings.ts";
+import { checkWorkflows } from "./workflows/doctor.ts";
 import * as workflows from "./workflows/settings.ts";
 
 interface Feature {
@@ -40,78 +60,69 @@ interface Feature {
   readonly settings?: readonly Setting[];
   /** What else a project's files would switch on. */
   readonly trust?: TrustSource;
-  /** Loads its doctor check, which a session seldom needs. */
-  check?(): Promise<Check>;
+  /** Its doctor check. Written as a call, because naming the function here would run its module at every start. */
+  readonly check?: Check;
 }
 
 /** In the order of the doctor's report and of the trust dialog. */
 const FEATURES: readonly Feature[] = [
-  { check: async () => (await import("./doctor/installation.ts")).checkInstallation },
-  { settings: declaredIn(gateways), check: async () => (await import("./doctor/providers.ts")).checkProviders },
-  { settings: declaredIn(modelRoles), check: async () => (await import("./models/doctor.ts")).checkModels },
-  { check: async () => (await import("./doctor/installation.ts")).checkPrograms },
+  { check: (context) => checkInstallation(context) },
+  { settings: declaredIn(gateways), check: (context) => checkProviders(context) },
+  { settings: declaredIn(modelRoles), check: (context) => checkModels(context) },
+  { check: (context) => checkPrograms(context) },
   {
     settings: declaredIn(permissions),
-    check: async () => (await import("./permissions/doctor.ts")).checkPermissions(TRUST_SOURCES),
+    check: (context) => checkPermissions(context, TRUST_SOURCES),
   },
-  { settings: declaredIn(autoMode), check: async () => (await import("./auto-mode/doctor.ts")).checkAutoMode },
-  { settings: declaredIn(sandbox), check: async () => (await import("./sandbox/doctor.ts")).checkSandbox },
+  { settings: declaredIn(autoMode), check: (context) => checkAutoMode(context) },
+  { settings: declaredIn(sandbox), check: (context) => checkSandbox(context) },
   {
     settings: declaredIn(env),
-    check: async () => (await import("./doctor/settings-keys.ts")).checkSettingsKeys(KNOWN_SETTINGS),
+    check: (context) => checkSettingsKeys(context, KNOWN_SETTINGS),
   },
   { settings: declaredIn(status) },
   { settings: declaredIn(editor) },
   {
     settings: declaredIn(instructions),
     trust: instructionTrust,
-    async check() {
-      const { hiddenPaths } = await import("./permissions/doctor.ts");
-      return (await import("./instructions/doctor.ts")).checkInstructions(hiddenPaths);
-    },
+    check: (context) => checkInstructions(context, hiddenPaths),
   },
-  { settings: declaredIn(styles), check: async () => (await import("./styles/doctor.ts")).checkStyles },
+  { settings: declaredIn(styles), check: (context) => checkStyles(context) },
   {
     settings: declaredIn(hooks),
-    async check() {
-      const { skillHooks } = await import("./skills/doctor.ts");
-      const { checkHooks } = await import("./hooks/doctor.ts");
-      return checkHooks(skillHooks, ({ host, project }) => createCatalog(host, () => project).hooks());
-    },
+    check: (context) =>
+      checkHooks(context, skillHooks, ({ host, project }) => createCatalog(host, () => project).hooks()),
   },
-  { settings: declaredIn(plugins), check: async () => (await import("./plugins/doctor.ts")).checkPlugins },
+  { settings: declaredIn(plugins), check: (context) => checkPlugins(context) },
   {
     settings: declaredIn(skills),
     trust: skillTrust,
-    check: async () => (await import("./skills/doctor.ts")).checkSkills,
+    check: (context) => checkSkills(context),
   },
   {
     settings: declaredIn(subagents),
     trust: agentTrust,
-    check: async () => (await import("./subagents/doctor.ts")).checkAgents,
+    check: (context) => checkAgents(context),
   },
   {
     settings: declaredIn(mcp),
     trust: mcpTrust,
-    async check() {
-      const { enabledPlugins } = await import("./plugins/doctor.ts");
-      return (await import("./mcp/doctor.ts")).checkMcp([(scope) => serversOf(enabledPlugins(scope))]);
-    },
+    check: (context) => checkMcp(context, [(scope) => serversOf(enabledPlugins(scope))]),
   },
-  { settings: declaredIn(workflows), check: async () => (await import("./workflows/doctor.ts")).checkWorkflows },
+  { settings: declaredIn(workflows), check: (context) => checkWorkflows(context) },
   {
     settings: declaredIn(lsp),
     trust: languageServerTrust,
-    check: async () => (await import("./lsp/doctor.ts")).checkLanguageServers((scope) => scope.plugins ?? []),
+    check: (context) => checkLanguageServers(context),
   },
-  { settings: declaredIn(web), check: async () => (await import("./web/doctor.ts")).checkWebSearch },
-  { settings: declaredIn(rewind), check: async () => (await import("./rewind/doctor.ts")).checkRewind },
+  { settings: declaredIn(web), check: (context) => checkWebSearch(context) },
+  { settings: declaredIn(rewind), check: (context) => checkRewind(context) },
   { settings: declaredIn(askUser) },
   { settings: declaredIn(budget) },
   { settings: declaredIn(failover) },
   { settings: [SHARE_TRANSCRIPTS] },
   { trust: piResources },
-  { check: async () => (await import("./migrate/doctor.ts")).checkOtherAgents(await import("./mcp/config/save.ts")) },
+  { check: (context) => checkOtherAgents(context, ownServers) },
 ];
 
 /** Every key that onecode reads from a settings file. */
@@ -123,9 +134,7 @@ export const TRUST_SOURCES: readonly TrustSource[] = [
   ...FEATURES.flatMap(({ trust }) => trust ?? []),
 ];
 
-export function loadChecks(): Promise<Check[]> {
-  return Promise.all(FEATURES.flatMap((feature) => feature.check?.() ?? []));
-}
+export const CHECKS: readonly Check[] = FEATURES.flatMap(({ check }) => check ?? []);
 
 function declaredIn(module: object): Setting[] {
   return Object.values(module).filter(

@@ -22,7 +22,7 @@ import { installDoctor } from "./doctor/index.ts";
 import { type EditorMemory, installEditor } from "./editor/index.ts";
 import { type EffortChoice, installEffort } from "./effort/index.ts";
 import { createOutages, installFailover } from "./failover/index.ts";
-import { loadChecks, TRUST_SOURCES } from "./features.ts";
+import { CHECKS, TRUST_SOURCES } from "./features.ts";
 import { installFiles } from "./files/index.ts";
 import { connectByKey, installFirstRun } from "./first-run/index.ts";
 import { installGateways } from "./gateways/index.ts";
@@ -60,13 +60,15 @@ import { installProvider } from "./provider/index.ts";
 import { reachServer } from "./provider/reach.ts";
 import { installReplies } from "./replies/index.ts";
 import { createCheckpoints } from "./rewind/checkpoints.ts";
-import { diffCommand } from "./rewind/diff/index.ts";
+import { runDiff } from "./rewind/diff/command.ts";
 import { installRewind, lossOf } from "./rewind/index.ts";
 import { createSandboxRuntime, installSandbox } from "./sandbox/index.ts";
 import { installSessions } from "./sessions/index.ts";
+import { pickedUp, startingModes } from "./setup-needs.ts";
 import { createShellFunctions } from "./shells/functions.ts";
 import { installShells } from "./shells/index.ts";
 import { createSkillCatalog, installSkills, ownNames, preloadSkills } from "./skills/index.ts";
+import { measureContext } from "./status/commands/context.ts";
 import type { Listed } from "./status/commands/help.ts";
 import { installStatusCommands } from "./status/commands/index.ts";
 import { refuseMistyped } from "./status/commands/mistyped.ts";
@@ -159,7 +161,7 @@ export function compose(host: Host): ExtensionFactory {
       installTranscript(core);
       installSharedTranscript(core);
       const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
-      installDoctor(core, { checks: loadChecks, plugins: plugins.enabled });
+      installDoctor(core, { checks: CHECKS, plugins: plugins.enabled });
       const models = installModels(core, missingModels);
 
       // The gate, and the commands that it confines.
@@ -186,9 +188,9 @@ export function compose(host: Host): ExtensionFactory {
       });
       const firstRun = installFirstRun(core, {
         ask: (questions, options) => askQuestions(core, questions, options),
-        startingModes: async () => (await import("./setup-needs.ts")).startingModes(family, gate, sandbox.switchOn),
-        pickedUp: async () =>
-          (await import("./setup-needs.ts")).pickedUp(family, {
+        startingModes: () => startingModes(family, gate, sandbox.switchOn),
+        pickedUp: () =>
+          pickedUp(family, {
             plugins: plugins.enabled(),
             agentFiles: agents.catalog.all().definitions.map(({ source }) => source),
             isHidden: view.isHidden,
@@ -264,7 +266,7 @@ export function compose(host: Host): ExtensionFactory {
         btw: btw.ask,
         setGoal: (...given) => proof?.command(...given),
         plan: (task) => runPlanCommand(core, gate, task),
-        diff: diffCommand(core, checkpoints),
+        diff: (args, ctx) => runDiff(args, { core, ctx, tracker: checkpoints.started() }),
       });
       const listFolder = folderLister({ mayRead: view.mayRead, isHidden: view.isHidden });
       const skills = installSkills(core, skillCatalog, {
@@ -384,7 +386,7 @@ export function compose(host: Host): ExtensionFactory {
         setEffort,
         handoff,
         proof: proof.controls,
-        contextUsage: async (ctx) => (await import("./status/commands/context.ts")).measureContext(core, ctx),
+        contextUsage: (ctx) => measureContext(core, ctx),
         rewindFiles: rewind.files,
         mayRead: view.mayRead,
         markSeen: files.markSeen,

@@ -1,4 +1,4 @@
-/** What the set-up needs from other features. Only the set-up loads this file. */
+/** What the set-up needs from other features. */
 import { sep } from "node:path";
 import { saveSetting } from "#core/config/save";
 import type { Family } from "#core/family";

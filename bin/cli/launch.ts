@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolveReadPath } from "pi-internal/core/tools/path-utils.js";
 import { errorMessage } from "#core/errors";
 import { type Frontend, UNATTENDED } from "#core/frontend";
 import type { Host } from "#core/host";
@@ -71,7 +72,6 @@ function frontendFor({ options, env }: Host): Frontend | Script {
 async function guardedFiles(host: Host, words: readonly string[] = []): Promise<string[]> {
   const files = words.filter((word) => word.startsWith("@"));
   if (files.length === 0) return [];
-  const { resolveReadPath } = await import("pi-internal/core/tools/path-utils.js");
   const isHidden = hiddenFromSearch((await loadPolicy(host)).policy);
   return files.filter((word) => isHidden(resolveReadPath(word.slice(1), host.cwd)));
 }

@@ -3,9 +3,12 @@ import { Command, CommanderError } from "commander";
 import { errorCode, errorMessage } from "#core/errors";
 import { createHost, type Host, type Installation } from "#core/host";
 import type { Env } from "#core/process";
+import { createDetached } from "../frontends/detached/index.ts";
 import { DETACHED_WORD, type Start } from "../frontends/detached/start.ts";
 import type { Arguments } from "./arguments.ts";
+import { startInBackground } from "./background.ts";
 import { EXIT, statusOf, warn } from "./exit.ts";
+import { extensionHelp } from "./extension-help.ts";
 import { launch } from "./launch.ts";
 import { modeOf } from "./mode.ts";
 import { addFlags, parseArguments, respell } from "./parse.ts";
@@ -42,11 +45,10 @@ export async function run(installation: Installation, argv: string[], env: Env =
     const args = parseArguments(program, start ? [...start.flags, "--", ...start.operands] : argv);
     if (start) {
       modeOf(args, false); // Throws if the flags contradict each other.
-      const { createDetached } = await import("../frontends/detached/index.ts");
       return await launch(hostFor({ ...args, background: true }), createDetached(args, start));
     }
     if (program.opts().help) return await printHelp(program, hostFor(args), args.piArgs);
-    if (args.background) return await (await import("./background.ts")).startInBackground(hostFor(args), args);
+    if (args.background) return await startInBackground(hostFor(args), args);
     await launch(hostFor(args)).catch((error) => {
       // A host program holds it open, which would keep a run that has failed to start alive.
       if (args.inputFormat === "stream-json") process.stdin.destroy();
@@ -77,7 +79,6 @@ function createProgram({ version, piVersion }: Installation): Command {
 
 async function printHelp(program: Command, host: Host, piArgs: readonly string[] | undefined): Promise<void> {
   program.outputHelp();
-  const { extensionHelp } = await import("./extension-help.ts");
   // An extension may have started a timer.
   process.stdout.write(await extensionHelp(host, piArgs), () => process.exit(EXIT.done));
 }

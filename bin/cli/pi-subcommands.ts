@@ -3,6 +3,7 @@ import { main } from "@earendil-works/pi-coding-agent";
 import type { Host } from "#core/host";
 import { plainText } from "#core/safe-text";
 import { EXIT, warn } from "./exit.ts";
+import { askForLogin } from "./login.ts";
 import { isTerminal } from "./mode.ts";
 import { extensionsFor, preparePi } from "./pi.ts";
 
@@ -28,6 +29,6 @@ export async function runPiSubcommand(host: Host, args: readonly string[]): Prom
   });
   preparePi(host);
   const lacksProvider = args.join(" ") === "auth login" && isTerminal();
-  const more = lacksProvider ? await (await import("./login.ts")).askForLogin(host) : [];
+  const more = lacksProvider ? await askForLogin(host) : [];
   await main([...args, ...more], { extensionFactories: extensionsFor(host) });
 }

@@ -6,6 +6,8 @@ import type { Host } from "#core/host";
 import { expandHome } from "#core/paths";
 import type { Arguments } from "./arguments.ts";
 import { EXIT, usageError } from "./exit.ts";
+import { chooseTranscript, findTranscript, importTranscript } from "./from-claude/index.ts";
+import { pickSession } from "./session-picker.ts";
 
 export interface SessionChoice {
   readonly piArgs: readonly string[];
@@ -49,7 +51,6 @@ export async function findSession(host: Host, args: Pick<Arguments, "session" | 
 }
 
 async function picked(host: Host, args: Arguments): Promise<SessionChoice> {
-  const { pickSession } = await import("./session-picker.ts");
   const file = (await pickSession(host, sessionFolder(host, args))) ?? process.exit(EXIT.done);
   return { piArgs: ["--session", file] };
 }
@@ -69,7 +70,6 @@ function throwawayFolder(): string {
 }
 
 async function fromClaude(host: Host, args: Arguments, wanted: string | true): Promise<SessionChoice> {
-  const { chooseTranscript, findTranscript, importTranscript } = await import("./from-claude/index.ts");
   const found = wanted === true ? undefined : await findTranscript(host, wanted);
   const prompt = wanted === true || found ? undefined : wanted;
   if (prompt && !/\s/.test(prompt)) {

@@ -30,7 +30,7 @@ export interface Subcommand {
   readonly words?: readonly string[];
   /** The one word after it that `load` defines. The others are pi's. */
   readonly only?: string;
-  /** Without it the subcommand is pi's, and its words are passed on unparsed. */
+  /** Without it the subcommand is pi's, and its words are passed on unparsed. A function, so that only one file runs. */
   readonly load?: () => Promise<{ define: Define }>;
 }
 

@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { type Frontend, UNATTENDED } from "#core/frontend";
 import type { HostAbilities } from "../../extensions/ask-user/rpc.ts";
 import { EXIT, warn } from "../cli/exit.ts";
+import { dialogFor } from "./views.ts";
 
 /** `--mode rpc`: pi speaks its own protocol, in which a host shows only `select`, `confirm` and `input`. */
 export function createRpc(): Frontend {
@@ -27,7 +28,6 @@ export function createRpc(): Frontend {
       main = core;
     },
     async ask(request, signal) {
-      const { dialogFor } = await import("./views.ts");
       const ui = main?.family.mainContext()?.ui;
       if (!main || !ui) return undefined;
       const dialog = dialogFor(main, request, abilities);

@@ -10,7 +10,11 @@ import type { Host } from "#core/host";
 import type { Env } from "#core/process";
 import { showsBanner } from "../../extensions/status/settings.ts";
 import type { Arguments } from "../cli/arguments.ts";
+import { detach, goOnHere, recordIfListed } from "./detached/from-terminal.ts";
 import type { Screen } from "./inbox/browse.ts";
+import { countInFooter, showInbox } from "./inbox/in-terminal.ts";
+import { post } from "./inbox/post.ts";
+import { dialogFor } from "./views.ts";
 
 /** Nobody reads a dialog in less, so a key that comes sooner was meant for something else. */
 const GRACE_MS = 300;
@@ -66,7 +70,6 @@ export function createTerminal(env: Env, args: Arguments): Frontend {
       });
     },
     async ask(request, signal) {
-      const [{ dialogFor }, { post }] = await Promise.all([import("./views.ts"), import("./inbox/post.ts")]);
       const ctx = main?.family.mainContext();
       if (!main || !ctx) return undefined;
       // The set-up's questions are no part of any work. Without the inbox, the dialog here is still enough.
@@ -122,14 +125,11 @@ function joinOtherSessions(
   const { flags = [] } = args;
   pi.registerCommand("inbox", {
     description: TERMINAL_COMMANDS.inbox,
-    handler: async (_args, ctx) => (await import("./inbox/in-terminal.ts")).showInbox(core, ctx, show),
+    handler: (_args, ctx) => showInbox(core, ctx, show),
   });
   pi.registerCommand("detach", {
     description: TERMINAL_COMMANDS.detach,
-    async handler(prompt, ctx) {
-      const { detach } = await import("./detached/from-terminal.ts");
-      await detach(core, ctx, { controls, flags, prompt: prompt.trim(), showInFront });
-    },
+    handler: (prompt, ctx) => detach(core, ctx, { controls, flags, prompt: prompt.trim(), showInFront }),
   });
   if (args.operands?.[0] === `/${GO_ON}`) {
     pi.registerCommand(GO_ON, {
@@ -137,7 +137,7 @@ function joinOtherSessions(
       handler: async (_args, ctx) => {
         // The prompts that it had not sent follow this one.
         const isLast = args.operands?.length === 1;
-        await (await import("./detached/from-terminal.ts")).goOnHere(core, ctx, { controls, isLast });
+        await goOnHere(core, ctx, { controls, isLast });
       },
     });
   }
@@ -145,8 +145,8 @@ function joinOtherSessions(
   pi.on("session_shutdown", () => stopCounting?.());
   session.onStart(async (ctx) => {
     try {
-      stopCounting = (await import("./inbox/in-terminal.ts")).countInFooter(core, ctx);
-      await (await import("./detached/from-terminal.ts")).recordIfListed(core, ctx, { controls, flags });
+      stopCounting = countInFooter(core, ctx);
+      await recordIfListed(core, ctx, { controls, flags });
     } catch (error) {
       core.family.warn(`The inbox cannot be followed here: ${errorMessage(error)}`);
     }

@@ -3,6 +3,8 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import type { StartStep } from "#core/session";
 import { spillIfLong } from "#core/spill";
+import { answerLastReply } from "./answer-command.ts";
+import { showDemo } from "./demo.ts";
 import { restateDecisions, submittedResults } from "./history.ts";
 import { stopWhenParked, waitingCalls } from "./park.ts";
 import { TOOL_NAME } from "./questions.ts";
@@ -77,13 +79,13 @@ function registerCommands(core: Core): void {
       if (host.options.answers) return unpark(core, ctx).then(() => ctx.waitForIdle());
       if (!hasUi("answer")) return;
       if (isWaiting(ctx)) return unpark(core, ctx);
-      await (await import("./answer-command.ts")).answerLastReply(core, ctx);
+      await answerLastReply(core, ctx);
     },
   });
   pi.registerCommand("ask-demo", {
     description: STRINGS.demoCommand,
     async handler() {
-      if (hasUi("ask-demo")) await (await import("./demo.ts")).showDemo(core);
+      if (hasUi("ask-demo")) await showDemo(core);
     },
   });
 }

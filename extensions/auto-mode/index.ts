@@ -1,7 +1,9 @@
 import type { Automatic } from "#core/approval";
 import type { Core } from "#core/core";
 import type { PromptStep } from "#core/prompts";
+import { createApprover } from "./approver.ts";
 import type { Blocks } from "./blocks.ts";
+import { runCommand } from "./command.ts";
 import { recordOrigins } from "./history.ts";
 import type { JudgeNeeds } from "./judge.ts";
 
@@ -16,16 +18,16 @@ export function installAutoMode(
   if (core.profile.kind === "main") {
     core.pi.registerCommand("auto-mode", {
       description: "Auto mode: /auto-mode config, model <id>|clear, approve [number]",
-      handler: async (args, ctx) => (await import("./command.ts")).runCommand(core, blocks, ctx, args),
+      handler: (args, ctx) => runCommand(core, blocks, ctx, args),
     });
   }
-  let approver: Promise<Automatic> | undefined;
+  let approver: Automatic | undefined;
   return {
     record: core.profile.kind === "main" ? recordOrigins(core) : undefined,
     async automatic(question) {
       if (question.mode !== "auto") return undefined;
-      approver ??= import("./approver.ts").then(({ createApprover }) => createApprover(core, blocks, needs));
-      return (await approver)(question);
+      approver ??= createApprover(core, blocks, needs);
+      return approver(question);
     },
   };
 }

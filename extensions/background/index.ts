@@ -19,7 +19,7 @@ const MAX_RESTATED = 30;
 export function installBackground(
   core: Core,
   handover: Handover,
-): { showJobs(): Promise<void>; listJobs(): string[]; annotate?: PromptStep } {
+): { showJobs(): void; listJobs(): string[]; annotate?: PromptStep } {
   const { pi, family, tools } = core;
   tools.add(taskOutputTool(core));
   tools.add(taskStopTool(core));
@@ -27,7 +27,7 @@ export function installBackground(
   if (!core.can.outliveTurn) installLastCall(core);
   const listJobs = (): string[] =>
     jobTree(family.jobs.list()).map(({ job, branch }) => `${branch}${jobName(job)} ${jobStatus(job)}`);
-  if (core.profile.kind === "child") return { showJobs: async () => undefined, listJobs };
+  if (core.profile.kind === "child") return { showJobs: () => undefined, listJobs };
 
   const timers = createTimers(core);
   const dock = createDock(core);
@@ -40,7 +40,7 @@ export function installBackground(
     async handler() {
       const rows = listJobs();
       if (rows.length === 0) family.tell("Nothing has run in the background in this session.");
-      else if (core.can.draw) await dock.focus();
+      else if (core.can.draw) dock.focus();
       else family.tell(rows.join("\n"));
     },
   });

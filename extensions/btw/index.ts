@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import type { RequestStep } from "#core/requests";
-import type { Memory } from "./command.ts";
+import { type Memory, runBtw } from "./command.ts";
 
 export interface Btw {
   /** Notes how the conversation's requests are sent, since only one that is sent alike finds their cache. */
@@ -17,6 +17,6 @@ export function installBtw(core: Core): Btw {
       if (request.origin === "turn") memory.options = request.options;
       return next(request);
     },
-    ask: async (question, ctx) => (await import("./command.ts")).runBtw(core, ctx, memory, question),
+    ask: (question, ctx) => runBtw(core, ctx, memory, question),
   };
 }

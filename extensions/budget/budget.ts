@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import type { Family } from "#core/family";
 import { type Account, type Cap, createAccount } from "./account.ts";
 import { dollars } from "./amount.ts";
+import { askToRaise } from "./dialog.ts";
 
 const WARNING_SHARE = 0.8;
 
@@ -44,7 +45,6 @@ export function createBudget(family: Family): Budget {
 
   async function ask(core: Core, cap: Cap, signal: AbortSignal | undefined): Promise<void> {
     const moot = AbortSignal.any([account.changed(), ...(signal ? [signal] : [])]);
-    const { askToRaise } = await import("./dialog.ts");
     const decline = (): void => {
       declined = cap;
     };

@@ -3,6 +3,7 @@ import type { CompactStep } from "#core/pipeline";
 import type { ModelRequest, RequestStep } from "#core/requests";
 import { longSummary } from "./long-summary.ts";
 import { forOneSummary, withOpenPrompt, withoutHugeTail } from "./prepare.ts";
+import { restate } from "./restate.ts";
 import { type CheckWindow, type Stop, watchWindow } from "./small-window.ts";
 import { NO_SUMMARY, requestSummary } from "./summary-request.ts";
 
@@ -41,8 +42,8 @@ export function installCompaction(
   pi.on("agent_settled", () => {
     hasGivenUp = false;
   });
-  notices.standing("skills-and-reports", async (ctx, occasion) =>
-    occasion === "compaction" ? (await import("./restate.ts")).restate(core, ctx) : undefined,
+  notices.standing("skills-and-reports", (ctx, occasion) =>
+    occasion === "compaction" ? restate(core, ctx) : undefined,
   );
 
   return {

@@ -86,7 +86,7 @@ export interface Controls {
   /** For this run. Without a level it is the one that the run started with. */
   setEffort(ctx: ExtensionContext, effort?: ThinkingLevel | "ultracode"): void;
   /** Undefined without a model. */
-  contextUsage(ctx: ExtensionContext): Promise<ContextUsage | undefined>;
+  contextUsage(ctx: ExtensionContext): ContextUsage | undefined;
   /** Puts files back to how they were before the prompt in that entry. Throws, saying why, if it cannot. */
   rewindFiles(ctx: ExtensionContext, to: { entryId: string; isDryRun: boolean }): Promise<RewoundFiles>;
   /** Whether the model could read this absolute path without an approval. */

@@ -104,7 +104,7 @@ export interface ChangeTool<P extends TSchema>
   /** The form in which the user sees the file's changes, where its own text is unfit to read. */
   readable?(text: string): string;
   /** `text` has no BOM, and line feeds for line ends. Throws what the model should be told if the call cannot work. */
-  change(input: Static<P>, text: string): Change | Promise<Change>;
+  change(input: Static<P>, text: string): Change;
 }
 
 export type AddChangeTool = <P extends TSchema>(tool: ChangeTool<P>) => void;

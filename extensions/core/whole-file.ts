@@ -5,6 +5,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import lockfile from "proper-lockfile";
 import { errorCode } from "./errors.ts";
 import { followLinks } from "./paths.ts";
 
@@ -82,7 +83,6 @@ export function appendWhole(file: string, text: string, flush = false): void {
 
 /** Waits until no other onecode is changing a file, and creates its folder. Gives the function that releases it. */
 export async function lockFile(file: string): Promise<() => Promise<void>> {
-  const { default: lockfile } = await import("proper-lockfile");
   fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   return lockfile.lock(file, {
     realpath: false,

@@ -5,9 +5,11 @@ import type { Plugins } from "#core/plugin";
 import { complete } from "#ui/complete";
 import { showPages } from "#ui/pages";
 import fix from "./fix.md";
+import { formatReport } from "./report.ts";
+import { examineSession, reportPage } from "./session.ts";
 
 export interface DoctorNeeds {
-  checks(): Promise<readonly Check[]>;
+  readonly checks: readonly Check[];
   readonly plugins: Plugins;
 }
 
@@ -18,10 +20,8 @@ export function installDoctor({ pi, host, family, notices, profile, can }: Core,
     description: "Have the model repair the set-up, or only show it: /doctor report",
     getArgumentCompletions: (typed) => complete(["report"], typed),
     async handler(args, ctx) {
-      const { examineSession, reportPage } = await import("./session.ts");
-      const { formatReport } = await import("./report.ts");
       const model = modelInUse(ctx);
-      const report = await examineSession(family, await needs.checks(), { plugins: needs.plugins(), model });
+      const report = await examineSession(family, needs.checks, { plugins: needs.plugins(), model });
       const request = args.trim();
       if (request === "report" || !model) return showPages(family, "Doctor", [reportPage(report)]);
       if (!request && report.findings.every(({ level }) => level === "info")) {

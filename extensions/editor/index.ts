@@ -10,8 +10,9 @@ import { knownSecrets } from "#core/secrets";
 import type { StartStep } from "#core/session";
 import { focusedComponent } from "#core/typing";
 import { readPrompts, savePrompt } from "./history.ts";
-import type { EditorMemory, PromptEditor, Surroundings } from "./prompt-editor.ts";
+import { type EditorMemory, PromptEditor, type Surroundings } from "./prompt-editor.ts";
 import { EDITOR_MODE, HISTORY } from "./settings.ts";
+import { VimKeys } from "./vim/keys.ts";
 
 export type { EditorMemory };
 
@@ -30,13 +31,13 @@ export function installEditor(core: Core, memory: EditorMemory, takeOver: (line:
   let screen: TUI | undefined;
   let submit: PromptEditor["onSubmit"];
 
-  async function applyMode(): Promise<void> {
-    if (editor) editor.vim = wantsVim(core) ? new (await import("./vim/keys.ts")).VimKeys(editor) : undefined;
+  function applyMode(): void {
+    if (editor) editor.vim = wantsVim(core) ? new VimKeys(editor) : undefined;
   }
 
   async function toggleVim(): Promise<void> {
     await saveSetting(family, "user", EDITOR_MODE.key, wantsVim(core) ? "normal" : "vim");
-    await applyMode();
+    applyMode();
     family.tell(wantsVim(core) ? "The prompt has vim's keys. /vim turns them off." : "The prompt has its usual keys.");
   }
 
@@ -52,9 +53,8 @@ export function installEditor(core: Core, memory: EditorMemory, takeOver: (line:
     await history.saved();
   });
 
-  async function start(ctx: ExtensionContext): Promise<void> {
+  function start(ctx: ExtensionContext): void {
     const { ui } = ctx;
-    const { PromptEditor } = await import("./prompt-editor.ts");
     const theirs = ui.getEditorComponent();
     const around = { ...history, memory, theme: () => ui.theme, isIdle: () => family.mainContext()?.isIdle() ?? true };
     ui.setEditorComponent((tui, theme, keybindings) => {
@@ -72,7 +72,7 @@ export function installEditor(core: Core, memory: EditorMemory, takeOver: (line:
     editor.onAction("app.model.select", () => takeOver("/model"));
     editor.onAction("app.session.resume", () => takeOver("/resume"));
     if (theirs) ui.setEditorComponent(theirs);
-    await applyMode();
+    applyMode();
   }
 
   return { start, toggleVim, runPiCommand };

@@ -5,6 +5,7 @@ import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import { complete } from "#ui/complete";
 import { EFFORTS, type Effort, ULTRACODE } from "./levels.ts";
+import { pickEffort } from "./slider.ts";
 
 /** What `/effort` chose. It lasts for the process, through `/clear`, and is never saved as a default. */
 export interface EffortChoice {
@@ -61,7 +62,6 @@ export function installEffort(
       if (named) return choose(ctx, named);
       if (word) return family.tell(`There is no effort "${args.trim()}". Choose from ${offered.join(", ")}.`, "error");
       if (!can.draw) return family.tell(`Effort: ${current()}. Choose from ${offered.join(", ")}.`);
-      const { pickEffort } = await import("./slider.ts");
       const picked = await pickEffort(ctx.ui, offered, current());
       if (picked) choose(ctx, picked);
     },

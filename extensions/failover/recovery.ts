@@ -12,6 +12,7 @@ import { noticeMessage } from "#core/notices";
 import { formatDelay, QUOTA_DELAY_MS } from "#core/retry-after";
 import { adviceFor, tooLarge, withAdvice } from "./advice.ts";
 import { diagnose, providerWords } from "./diagnose.ts";
+import { offerWayOut } from "./offer.ts";
 import { describeOutage, isOut, nameOf, type Outage, type Outages, outageOf, spentQuota } from "./outages.ts";
 import type { Route } from "./route.ts";
 
@@ -142,7 +143,6 @@ async function failOver(
   if (isRouted && model) route.failed.add(nameOf(model));
   let goesOn = await moveOn();
   if (!goesOn && !isRouted && model && !signal?.aborted && family.screen()) {
-    const { offerWayOut } = await import("./offer.ts");
     const offer = offerWayOut({ core, ctx, outages, route, model, problem });
     goesOn = (await family.holds.during(profile, offer)) && (await moveOn());
   }

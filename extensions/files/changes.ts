@@ -18,6 +18,7 @@ import {
 import { hashOf, saveAll, snapshot } from "./disk.ts";
 import { alter, type Desk, type Draft, type Obstacle, openDraft } from "./draft.ts";
 import { describeObstacles } from "./refusals.ts";
+import { newSyntaxError } from "./syntax.ts";
 import { isReadable, pathSubject, shortPath, targetOf } from "./workspace.ts";
 
 const STORED_DIFF: DiffLimits = { lines: 400, lineChars: 1000, chars: 24_000 };
@@ -194,7 +195,6 @@ export function outcomeOf({ core }: Desk, { path, old, bytes, source }: Draft): 
 async function syntaxNote(desk: Desk, draft: Draft, broken: Set<string>): Promise<string | undefined> {
   const { path, real, source, document, bytes } = draft;
   if (!bytes || !document || desk.hasLanguageServer(path)) return undefined;
-  const { newSyntaxError } = await import("./syntax.ts");
   const wasBroken = broken.delete(real);
   const error = await newSyntaxError(desk.core, path, wasBroken ? undefined : (source ?? draft).before, document.text);
   if (!error) return wasBroken ? "It parses again." : undefined;

@@ -47,7 +47,7 @@ export interface Obstacle {
 export interface Alteration {
   /** Whether it may make the file. */
   readonly creates: boolean;
-  change(text: string): Change | Promise<Change>;
+  change(text: string): Change;
 }
 
 export function openDraft({ known }: Desk, path: string, real: string, isClosed: boolean): Draft {
@@ -91,7 +91,7 @@ export async function alter(desk: Desk, draft: Draft, { creates, change }: Alter
   const { text } = document;
   const form = formOf(desk, path, text);
   try {
-    const { splices, message, loses } = await change(text);
+    const { splices, message, loses } = change(text);
     const isWhole = splices.some(({ start, end }) => start === 0 && end === text.length);
     const unseen =
       isWhole && creates

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { Minimatch } from "minimatch";
 import { errorMessage } from "#core/errors";
 import type { ToolCall } from "#core/tool";
 import { statOf } from "./disk.ts";
@@ -41,7 +42,7 @@ export async function ripgrep(workspace: Workspace, search: Search): Promise<Fou
   // Without a message, code 2 stands for files that could not be opened.
   if (code === 2 && stdout.length === 0 && stderr.length > 0) throw new Error(stderr.toString().trim());
 
-  const matches = glob ? await globMatcher(glob) : () => true;
+  const matches = glob ? globMatcher(glob) : () => true;
   return {
     output: stdout.toString(),
     locate(name) {
@@ -58,8 +59,7 @@ export async function ripgrep(workspace: Workspace, search: Search): Promise<Fou
 }
 
 /** Not ripgrep's `--glob`, which brings back ignored files: a glob for everything would search node_modules. */
-async function globMatcher(glob: string): Promise<(relative: string) => boolean> {
-  const { Minimatch } = await import("minimatch");
+function globMatcher(glob: string): (relative: string) => boolean {
   const globs = glob.includes("{") ? [glob] : glob.split(/,\s*/);
   const options = { dot: true, nocomment: true };
   const matchers = globs.map(

@@ -1,6 +1,8 @@
 /** Parses a changed file without running it, for languages that no server is watching. */
 import { basename, extname } from "node:path";
 import { compileFunction } from "node:vm";
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { parseAllDocuments } from "yaml";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { countLineFeeds } from "./diff.ts";
@@ -17,7 +19,7 @@ except SyntaxError as error: print("line %s: %s" % (error.lineno, error.msg))`;
 
 type Runner = Pick<Core, "host" | "family">;
 /** The first error, or undefined for sound text and when the parser is not there. */
-type Parser = (text: string) => Promise<string | undefined>;
+type Parser = (text: string) => string | undefined | Promise<string | undefined>;
 
 /** The error that `after` has, provided that `before` had none: a template or a newer dialect fails both times. */
 export async function newSyntaxError(
@@ -75,8 +77,7 @@ async function run({ host, family }: Runner, program: string, args: readonly str
   return { failed: result.code !== 0, stdout: result.stdout.toString().trim(), stderr: result.stderr.toString() };
 }
 
-async function parseJson(text: string, isStrict: boolean): Promise<string | undefined> {
-  const { printParseErrorCode, visit } = await import("jsonc-parser");
+function parseJson(text: string, isStrict: boolean): string | undefined {
   let first: string | undefined;
   const onError = (code: number, offset: number): void => {
     const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
@@ -86,8 +87,7 @@ async function parseJson(text: string, isStrict: boolean): Promise<string | unde
   return first;
 }
 
-async function parseYaml(text: string): Promise<string | undefined> {
-  const { parseAllDocuments } = await import("yaml");
+function parseYaml(text: string): string | undefined {
   const [error] = parseAllDocuments(text, { prettyErrors: false, logLevel: "silent" }).flatMap(({ errors }) => errors);
   return error && `line ${countLineFeeds(text, error.pos[0]) + 1}: ${error.message}`;
 }

@@ -8,11 +8,12 @@ import { modelInUse } from "#core/models";
 import type { PromptStep } from "#core/prompts";
 import { createFile } from "#core/whole-file";
 import type { SetupNeeds } from "./needs.ts";
+import { connect, connectProvider, finish, isPromptFocused, welcome } from "./setup.ts";
 import { keep } from "./typed.ts";
 
 /** Asks for a provider's key. False if the user left, or went on to pi's login. */
 export async function connectByKey(core: Core, ctx: ExtensionContext, id: string): Promise<boolean> {
-  return (await (await import("./setup.ts")).connectProvider(core, ctx, { id })) === "connected";
+  return (await connectProvider(core, ctx, { id })) === "connected";
 }
 
 /** The set-up for a start with no provider, and the one-time hint for a start with one. */
@@ -25,9 +26,8 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
   let isSigningIn = false;
   let startedEmpty = false;
 
-  function run(step: (setup: typeof import("./setup.ts")) => Promise<void>): Promise<void> {
-    running ??= import("./setup.ts")
-      .then(step)
+  function run(step: () => Promise<void>): Promise<void> {
+    running ??= step()
       .catch((error) => family.warn(`The set-up stopped: ${errorMessage(error)} Run /setup to try again.`))
       .finally(() => {
         running = undefined;
@@ -42,7 +42,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
     }
   }
   const setUp = (ctx: ExtensionContext, key?: string): Promise<void> =>
-    run(async ({ connect, finish }) => {
+    run(async () => {
       const outcome = await connect(core, ctx, needs, key);
       isSigningIn = outcome === "signing-in";
       if (outcome === "connected") await finish(core, ctx, needs).then(markWelcomed);
@@ -59,7 +59,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
     startedEmpty = false;
     if (!isSigningIn) return;
     isSigningIn = false;
-    void run(({ finish }) => finish(core, ctx, needs).then(markWelcomed));
+    void run(() => finish(core, ctx, needs).then(markWelcomed));
   });
   session.onStart((ctx) => {
     startedEmpty = !modelInUse(ctx) && pi.getThinkingLevel() === "off";
@@ -69,7 +69,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
   session.onStart((ctx, { reason }) => {
     if (reason !== "startup") return;
     if (!modelInUse(ctx)) void setUp(ctx);
-    else if (!existsSync(marker)) void run(({ welcome }) => welcome(core, needs).then(markWelcomed));
+    else if (!existsSync(marker)) void run(() => welcome(core, needs).then(markWelcomed));
   });
   const awaitModel: PromptStep = async ({ text, isFromUser, ctx }) => {
     if (modelInUse(ctx) || !isFromUser) return undefined;
@@ -78,7 +78,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
       return { kind: "done" };
     }
     // A prompt from the command line can arrive when the sign-in is already open.
-    if (!isSigningIn || (await import("./setup.ts")).isPromptFocused(ctx)) await setUp(ctx);
+    if (!isSigningIn || isPromptFocused(ctx)) await setUp(ctx);
     if (!family.mainContext()) return { kind: "done" };
     if (modelInUse(ctx)) return undefined;
     keep(ctx, text);

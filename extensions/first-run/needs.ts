@@ -16,5 +16,5 @@ export interface SetupNeeds {
   ask(questions: readonly Question[], options: { drafts: false; isMenu: true }): Promise<Result | undefined>;
   startingModes(): Promise<StartingModes>;
   /** What is in use from Claude Code's files, such as `3 skills`. */
-  pickedUp(): Promise<string[]>;
+  pickedUp(): string[];
 }

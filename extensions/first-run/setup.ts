@@ -145,7 +145,7 @@ export async function finish(core: Core, ctx: ExtensionContext, needs: SetupNeed
 }
 
 export async function welcome({ family }: Core, needs: SetupNeeds): Promise<void> {
-  const found = await needs.pickedUp();
+  const found = needs.pickedUp();
   const lines = [
     ...(found.length > 0 ? [`Picked up from Claude Code: ${found.join(", ")}.`] : []),
     "shift+tab changes the mode, /model the model. /doctor report shows the rest.",

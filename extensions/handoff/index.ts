@@ -5,6 +5,7 @@ import type { Ask } from "#core/ask";
 import type { Handoff } from "#core/controls";
 import type { Core } from "#core/core";
 import type { RequestStep } from "#core/requests";
+import { markStop, stopOn } from "./mark.ts";
 
 /** Starts a turn. With no content it adds nothing to the request. */
 const GO_ON = { customType: "onecode:handoff:go-on", content: [], display: false, details: { version: 1 } };
@@ -53,7 +54,6 @@ export function installHandoff(
 
   return {
     async stop(signal, onStop) {
-      const { markStop } = await import("./mark.ts");
       const ctx = family.mainContext();
       if (!ctx || signal.aborted) return false;
       const { promise, resolve } = Promise.withResolvers<{ leaf?: string | null; packed?(): unknown } | undefined>();
@@ -80,7 +80,6 @@ export function installHandoff(
       return (ctx && isForCall && !ctx.isIdle() && isStill(ctx) && ctx.sessionManager.getLeafId()) || undefined;
     },
     async goOn() {
-      const { stopOn } = await import("./mark.ts");
       const ctx = family.mainContext();
       const stop = ctx && stopOn(ctx.sessionManager.getBranch());
       if (!stop) return false;

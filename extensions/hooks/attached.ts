@@ -1,12 +1,12 @@
+import { parse } from "yaml";
 import { type AttachedHooks, type AttachHooks, attachedTrustItem } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { type Hook, type HookEvent, type ParsedHooks, parseHooks } from "./config.ts";
 import { describeProblem, type HookRegistry, whyOff } from "./registry.ts";
 
-/** Never rejects: YAML that does not parse is a problem like any other. */
-export async function parseAttached({ file, text, variables }: AttachedHooks): Promise<ParsedHooks> {
-  const { parse } = await import("yaml");
+/** Never throws: YAML that does not parse is a problem like any other. */
+export function parseAttached({ file, text, variables }: AttachedHooks): ParsedHooks {
   try {
     return parseHooks({ file, hooks: parse(`hooks: ${text}`, { logLevel: "error" }).hooks, variables });
   } catch (error) {
@@ -32,14 +32,14 @@ export function createAttachments({ family, profile }: Core, registry: HookRegis
     profile.kind === "child" && hook.event === "Stop" ? { ...hook, event: "SubagentStop" } : hook;
 
   return {
-    async attach(attached) {
+    attach(attached) {
       const { owner, file, shipped } = attached;
       if (whyOff(family.settings)) return;
       if (shipped && !family.isTrusted(attachedTrustItem(attached))) {
         family.warnOnce(`The hooks in ${file} do not run until they are trusted: /permissions trust, or --approve.`);
         return;
       }
-      const { hooks, problems } = await parseAttached(attached);
+      const { hooks, problems } = parseAttached(attached);
       for (const problem of problems) family.warnOnce(describeProblem(problem));
       (owner === "skill" && profile.kind === "main" ? registry.fromSkills : own).set(file, hooks.map(adapt));
     },

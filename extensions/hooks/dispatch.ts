@@ -16,6 +16,7 @@ import { describeAction, type Hook, type HookEvent, isToolEvent } from "./config
 import { showProgress } from "./progress.ts";
 import type { HookRegistry } from "./registry.ts";
 import { type Reply, readReply } from "./reply.ts";
+import { runHook } from "./run.ts";
 
 const MAX_TEXT_LENGTH = 10_000;
 const MAX_NAME_LENGTH = 80;
@@ -113,7 +114,6 @@ async function fire(
     CLAUDE_CODE_SESSION_ID: common.session_id,
   };
   const turn = occasion.signal ?? ctx.signal ?? endOfChild(core);
-  const { runHook } = await import("./run.ts");
 
   async function run(hook: Hook, signals: (AbortSignal | undefined)[]): Promise<Reply> {
     const name = ellipsized(plainLine(describeAction(hook.action)), MAX_NAME_LENGTH);

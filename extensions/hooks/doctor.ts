@@ -1,32 +1,33 @@
 import type { AttachedHooks } from "#core/config/attached-hooks";
 import { createTrust } from "#core/config/trust";
-import type { Check, CheckContext, Finding } from "#core/finding";
+import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { displayPath } from "#core/paths";
 import type { HookProblem } from "./config.ts";
 import { listAttached, listHooks } from "./inventory.ts";
 import { describeProblem } from "./registry.ts";
 
 /** Each hook of each file, as used, ignored or refused. `owners` find those of skills and agents. */
-export const checkHooks =
-  (...owners: ((context: CheckContext) => AttachedHooks[])[]): Check =>
-  async (context) => {
-    const { host, project, settings, plugins } = context;
-    await settings.settleOwnership();
-    const trust = createTrust(host);
-    const attached = owners.flatMap((find) => find(context));
-    const listed = [
-      ...listHooks(settings, plugins),
-      ...(await listAttached(settings, attached, (item) => trust.isTrusted(project, item))),
-    ];
-    return {
-      section: "Hooks",
-      rows: listed.map(({ file, status, text, brief = text }) => [
-        displayPath(file, project.cwd, host.paths.home),
-        `${status}: ${brief}`,
-      ]),
-      findings: listed.flatMap(({ problem }) => (problem ? toFinding(problem) : [])),
-    };
+export async function checkHooks(
+  context: CheckContext,
+  ...owners: ((context: CheckContext) => AttachedHooks[])[]
+): Promise<CheckResult> {
+  const { host, project, settings, plugins } = context;
+  await settings.settleOwnership();
+  const trust = createTrust(host);
+  const attached = owners.flatMap((find) => find(context));
+  const listed = [
+    ...listHooks(settings, plugins),
+    ...listAttached(settings, attached, (item) => trust.isTrusted(project, item)),
+  ];
+  return {
+    section: "Hooks",
+    rows: listed.map(({ file, status, text, brief = text }) => [
+      displayPath(file, project.cwd, host.paths.home),
+      `${status}: ${brief}`,
+    ]),
+    findings: listed.flatMap(({ problem }) => (problem ? toFinding(problem) : [])),
   };
+}
 
 function toFinding(problem: HookProblem): Finding {
   const fix =

@@ -52,7 +52,7 @@ function installCommand({ pi, host, family }: Core, { registry, attachable }: Ho
   pi.registerCommand("hooks", {
     description: "List the hooks and their files",
     async handler() {
-      const attached = await listAttached(family.settings, attachable(), family.isTrusted);
+      const attached = listAttached(family.settings, attachable(), family.isTrusted);
       const byFile = Map.groupBy([...listHooks(family.settings, registry.plugins()), ...attached], ({ file }) => file);
       const blocks = [...byFile].map(([file, listed]) =>
         [

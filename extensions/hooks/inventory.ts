@@ -30,16 +30,15 @@ export function listHooks(settings: Settings, plugins: readonly Plugin[] = []): 
 }
 
 /** The same for the hooks in the frontmatter of skills and agents, which run only while those are in use. */
-export async function listAttached(
+export function listAttached(
   settings: Settings,
   all: readonly AttachedHooks[],
   isTrusted: Family["isTrusted"],
-): Promise<Listed[]> {
-  const lists = all.map(async (attached) => {
+): Listed[] {
+  return all.flatMap((attached) => {
     const mayRun = !attached.shipped || isTrusted(attachedTrustItem(attached));
-    return list(attached.file, await parseAttached(attached), whyOff(settings), mayRun);
+    return list(attached.file, parseAttached(attached), whyOff(settings), mayRun);
   });
-  return (await Promise.all(lists)).flat();
 }
 
 function list(file: string, { hooks, problems }: ParsedHooks, off: string | undefined, isTrusted: boolean): Listed[] {

@@ -5,6 +5,7 @@ import { touchedPaths } from "#core/shell/touched";
 import type { Setup } from "./access.ts";
 import init from "./init.md";
 import { recall } from "./memory.ts";
+import { showMemory } from "./memory-command.ts";
 import { type Statement, stateInstructions } from "./statement.ts";
 import { type Snapshots, stateSurroundings } from "./surroundings.ts";
 import { stateWorkplace } from "./workplace.ts";
@@ -42,7 +43,7 @@ function installCommands(core: Core, setup: () => Setup, statement: Statement | 
   pi.registerCommand("memory", {
     description: "Open the instruction and memory files",
     async handler(_args, ctx) {
-      await (await import("./memory-command.ts")).showMemory(core, ctx, setup());
+      await showMemory(core, ctx, setup());
       statement?.refresh();
     },
   });

@@ -7,6 +7,7 @@ import { nameOf } from "#core/outage";
 import type { RequestStep } from "#core/requests";
 import type { StartStep } from "#core/session";
 import { measure, tokensRead, wasCut } from "./cut.ts";
+import { askServer, recognise } from "./facts.ts";
 
 /** Below this a session is refused or warned, so the figure must be true even if the model has to load for it. */
 const TINY_WINDOW = 16_000;
@@ -36,11 +37,7 @@ export function installLocalServers(
     if (kind || !isLoopback(model.baseUrl) || model.cost.output > 0) return kind;
     if (host.env.ONECODE_LOCAL_SERVERS === "none") return undefined;
     const name = nameOf(model);
-    if (!recognised.has(name))
-      recognised.set(
-        name,
-        import("./facts.ts").then(({ recognise }) => recognise(model)),
-      );
+    if (!recognised.has(name)) recognised.set(name, recognise(model));
     return recognised.get(name);
   }
 
@@ -53,7 +50,6 @@ export function installLocalServers(
   ): Promise<Model<Api>> {
     const kind = await kindOf(model);
     if (!kind) return model;
-    const { askServer } = await import("./facts.ts");
     const { model: now, hasWindow } = await askServer(core, ctx, { kind, model, load, signal });
     isConfirmed = hasWindow;
     const facts = ({ contextWindow, reasoning, input }: Model<Api>): string => `${contextWindow} ${reasoning} ${input}`;

@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import type { ToolCall } from "#core/pipeline";
 import { textResult } from "#core/tool";
+import { runCommand } from "./command.ts";
 import { sourceText } from "./disk.ts";
 import type { LanguageServers } from "./pool.ts";
 import { listProblems } from "./problems.ts";
@@ -51,7 +52,7 @@ export function installLsp(core: Core, { servers, isHidden }: LspOptions): Lsp {
     pi.registerEntryRenderer(DIAGNOSTICS_ENTRY, renderDiagnostics);
     pi.registerCommand("lsp", {
       description: "Show language servers; restart, or trust one",
-      handler: async (args) => (await import("./command.ts")).runCommand(args, family, servers),
+      handler: (args) => runCommand(args, family, servers),
     });
   }
   return { touch: followRounds(core, servers, isHidden) };

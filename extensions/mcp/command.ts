@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { plainLine } from "#core/safe-text";
 import { complete } from "#ui/complete";
+import { showServers } from "./panel.ts";
 import type { Server } from "./server.ts";
 import type { Servers } from "./servers.ts";
 import { formatServers } from "./status.ts";
@@ -54,7 +55,6 @@ export function installCommand({ pi, host, family, can }: Core, servers: Servers
       if (!can.reachUser) await Promise.all(servers.all().map((server) => server.settled()));
       return family.tell(formatServers(servers.all(), host));
     }
-    const { showServers } = await import("./panel.ts");
     const chosen = await showServers(ctx.ui, host, servers, (action, server) => act(action, server, ctx));
     if (chosen) await perform(chosen.action, chosen.name, ctx);
   }

@@ -1,7 +1,7 @@
 import { delimiter, resolve } from "node:path";
 import { settingsEnv } from "#core/config/env";
 import { createTrust } from "#core/config/trust";
-import type { Check, CheckContext, Finding } from "#core/finding";
+import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import type { SupplyServers } from "#core/mcp-supply";
 import { expandHome, isExecutable } from "#core/paths";
 import type { Env } from "#core/process";
@@ -9,21 +9,19 @@ import { loadServers, type ServerConfig } from "./config/load.ts";
 import { sourceOf, targetOf } from "./status.ts";
 
 /** The servers that a session here would have. It starts none. */
-export function checkMcp(suppliers: readonly SupplyServers[]): Check {
-  return (context) => {
-    const { host, settings } = context;
-    const env = { ...host.env, ...settingsEnv(settings) };
-    const { servers, findings } = loadServers({ ...context, trust: createTrust(host), env, suppliers });
-    const rows = servers.map((config): [string, string] => [
-      config.name,
-      `${targetOf(config)} (${sourceOf(config, host)})${config.held ? `, ${config.held}` : ""}`,
-    ]);
-    const problems = servers.filter(({ held }) => !held).flatMap((config) => problemsOf(config, env, context));
-    return {
-      section: "MCP",
-      rows: rows.length > 0 ? rows : [["Servers", "none"]],
-      findings: [...findings, ...problems],
-    };
+export function checkMcp(context: CheckContext, suppliers: readonly SupplyServers[]): CheckResult {
+  const { host, settings } = context;
+  const env = { ...host.env, ...settingsEnv(settings) };
+  const { servers, findings } = loadServers({ ...context, trust: createTrust(host), env, suppliers });
+  const rows = servers.map((config): [string, string] => [
+    config.name,
+    `${targetOf(config)} (${sourceOf(config, host)})${config.held ? `, ${config.held}` : ""}`,
+  ]);
+  const problems = servers.filter(({ held }) => !held).flatMap((config) => problemsOf(config, env, context));
+  return {
+    section: "MCP",
+    rows: rows.length > 0 ? rows : [["Servers", "none"]],
+    findings: [...findings, ...problems],
   };
 }
 

@@ -7,6 +7,7 @@ import type { PromptStep } from "#core/prompts";
 import type { StartStep } from "#core/session";
 import { installCommand } from "./command.ts";
 import type { Source } from "./config/sources.ts";
+import { fillForm } from "./form.ts";
 import { qualifiedName } from "./names.ts";
 import { createNews } from "./news.ts";
 import { expandPrompts, promptCommands } from "./prompts.ts";
@@ -84,7 +85,7 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
 
   if (core.profile.kind === "main") {
     installCommand(core, servers, review);
-    servers.showFormsWith(async (...form) => (await import("./form.ts")).fillForm(core.ask, ...form));
+    servers.showFormsWith((...form) => fillForm(core.ask, ...form));
     for (const listener of [update, waiting.declare, warnOfFailures(core, servers)]) servers.onChange(listener);
   }
   const refresh = core.profile.kind === "main" ? runServers(core, servers) : undefined;

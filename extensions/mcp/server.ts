@@ -1,10 +1,10 @@
 import { operationSignal, raceWithAbortSignal } from "@earendil-works/pi-ai/utils/abort";
 import type { McpClient, McpRequestOptions } from "@earendil-works/pi-mcp";
 import type { OAuthChallenge } from "@earendil-works/pi-mcp/oauth";
-import type { Connection, Failure } from "./client/connect.ts";
+import { type Connection, createConnection, type Failure } from "./client/connect.ts";
 import type { ClientContext } from "./client/context.ts";
-import type { SignInPrompt } from "./client/oauth.ts";
-import type { Offer } from "./client/offer.ts";
+import { type SignInPrompt, signIn, signOut } from "./client/oauth.ts";
+import { followOffer, type Offer } from "./client/offer.ts";
 import type { ServerConfig } from "./config/load.ts";
 import { createPatience, type Patience } from "./patience.ts";
 
@@ -75,10 +75,6 @@ function createLink(config: ServerConfig, context: ClientContext, onChange: () =
     end({ status: kind === "needs-auth" ? kind : "failed", reason });
 
   async function open(mine: typeof current): Promise<void> {
-    const [{ createConnection }, { followOffer }] = await Promise.all([
-      import("./client/connect.ts"),
-      import("./client/offer.ts"),
-    ]);
     if (current !== mine) return;
     const connection = createConnection(config, context, (asked) => {
       challenge = asked;
@@ -202,11 +198,11 @@ export function createServer(config: ServerConfig, context: ClientContext, onCha
     async signIn(prompt) {
       if (isOff()) throw new Error(`${title} is ${link.state().status}.`);
       await settled();
-      await (await import("./client/oauth.ts")).signIn(config, context, prompt, link.challenge());
+      await signIn(config, context, prompt, link.challenge());
       await connect();
     },
     async signOut() {
-      await (await import("./client/oauth.ts")).signOut(config, context);
+      await signOut(config, context);
       if (!isOff()) await link.fail({ kind: "needs-auth", reason: "it was signed out" });
     },
     close: () => link.end({ status: "disabled" }),

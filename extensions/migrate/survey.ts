@@ -6,7 +6,7 @@ import type { Host } from "#core/host";
 import { isObject, type JsonObject } from "#core/json";
 import { expandHome, isFolder, isPresent } from "#core/paths";
 import type { Project } from "#core/project";
-import type { Origin } from "./servers.ts";
+import { type Origin, serversIn, skillsOffIn } from "./servers.ts";
 
 export interface Item {
   readonly kind: "MCP server" | "skill";
@@ -37,10 +37,9 @@ export function originOf(host: Host, { root }: Project, agent: OtherAgent, isPro
 }
 
 /** What another agent's set-up holds. Throws if its configuration cannot be read. */
-export async function survey(host: Host, project: Project, origin: Origin, own: OwnServers): Promise<Item[]> {
+export function survey(host: Host, project: Project, origin: Origin, own: OwnServers): Item[] {
   const folder = origin.folders.at(-1);
   if (!folder || !origin.folders.some(isFolder)) return [];
-  const { serversIn, skillsOffIn } = await import("./servers.ts");
   // A project's file may be kept out of git for its keys, so its servers go where only the user sees them.
   const scope = origin.isProject ? "local" : "user";
   const names = new Set<string>();

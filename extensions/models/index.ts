@@ -4,6 +4,7 @@ import { classifyModel } from "#core/model-roles";
 import { noticeTexts } from "#core/notices";
 import type { RequestStep } from "#core/requests";
 import { replaceMissing } from "./missing.ts";
+import { recap } from "./recap.ts";
 import smallModel from "./small-model.md";
 
 const SEARCH_TOOLS: readonly string[] = ["grep", "find", "ls"];
@@ -34,9 +35,7 @@ export function installModels(core: Core, missing: Set<string>): Models {
     return isStated ? undefined : GUIDANCE;
   });
 
-  notices.standing("requests", async (ctx, occasion) =>
-    occasion === "compaction" ? (await import("./recap.ts")).recap(core, ctx) : undefined,
-  );
+  notices.standing("requests", (ctx, occasion) => (occasion === "compaction" ? recap(core, ctx) : undefined));
   return {
     startsLoaded: (tool, ctx) => SEARCH_TOOLS.includes(tool) && isSmall(ctx),
     replaceMissing: replaceMissing(core, missing),

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import type { AddChangeTool, FileView } from "#core/file-tools";
 import { isObject } from "#core/json";
-import type { CellEdit, CellType } from "./edit.ts";
+import { type CellEdit, type CellType, editNotebook } from "./edit.ts";
 import { cellSources, renderNotebook } from "./render.ts";
 
 const oneOf = <T extends string>(values: T[]) => Type.Unsafe<T>({ type: "string", enum: values });
@@ -32,6 +32,6 @@ export function installNotebook(addChangeTool: AddChangeTool): void {
     // Claude Code's tool replaces when no mode is given.
     prepareArguments: (raw) => (isObject(raw) ? { edit_mode: "replace", ...raw } : raw) as CellEdit & { path: string },
     readable: cellSources,
-    change: async (input, text) => (await import("./edit.ts")).editNotebook(text, input),
+    change: (input, text) => editNotebook(text, input),
   });
 }

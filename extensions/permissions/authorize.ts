@@ -6,7 +6,7 @@ import { decide } from "./policy/decide.ts";
 import { suggestRules } from "./policy/suggest.ts";
 import type { Cause, Decision, Policy } from "./policy/types.ts";
 import type { PolicyView } from "./policy-view.ts";
-import type { ApprovalRequest } from "./prompt.ts";
+import { type ApprovalRequest, askApproval } from "./prompt.ts";
 
 /** What other features add to a decision. None of them can overrule a deny. */
 interface ApprovalSeams {
@@ -39,7 +39,6 @@ export function createAuthorizer(
     const causes = [decision, ...decision.parts].filter(({ verdict }) => verdict === "ask").map(({ cause }) => cause);
     const hooksMayAnswer = !parts.policy().broken && !causes.includes("gate-config") && !parts.insists?.(call);
     const escalate = async (why = decision.reason): Promise<Authorization> => {
-      const { askApproval } = await import("./prompt.ts");
       const loss = request.loss ?? (core.can.ask("approval") ? await parts.lossOf?.(call, false) : undefined);
       return askApproval(core, gate, { ...request, decision: { ...decision, reason: why }, hooksMayAnswer, loss });
     };

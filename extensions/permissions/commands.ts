@@ -7,6 +7,7 @@ import { complete } from "#ui/complete";
 import { showReport } from "#ui/report";
 import { addRule, type Entry, listEntries, removeEntry, report } from "./entries.ts";
 import type { Gate } from "./gate.ts";
+import { showPermissions } from "./panel.ts";
 import type { Verdict } from "./policy/rules.ts";
 import { type SaveScope, saveEntries, shortPath } from "./saved.ts";
 import type { ProjectTrust } from "./trust.ts";
@@ -38,7 +39,7 @@ export function installCommands(core: Core, gate: Gate, trust: ProjectTrust): vo
 
   const permissions: Action = async (args, ctx) => {
     if (!args && core.can.draw) {
-      await (await import("./panel.ts")).showPermissions(core.family, gate, ctx.ui);
+      await showPermissions(core.family, gate, ctx.ui);
       return undefined;
     }
     const [word = ""] = args.split(/\s/, 1);

@@ -1,5 +1,5 @@
 import { createTrust, type TrustSource, trustItems } from "#core/config/trust";
-import type { Check, CheckContext, Finding } from "#core/finding";
+import type { CheckContext, CheckResult, Finding } from "#core/finding";
 import { displayPath } from "#core/paths";
 import { readConfigured } from "./load.ts";
 import { startingMode } from "./modes.ts";
@@ -11,38 +11,39 @@ export function hiddenPaths({ host, project, settings }: CheckContext): (path: s
 }
 
 /** The rules, mode and trust that a session here would start with. */
-export function checkPermissions(trustSources: readonly TrustSource[]): Check {
-  return async ({ host, project, settings }) => {
-    await settings.settleOwnership();
-    const { policy, directories, findings } = readConfigured(host, project, settings);
-    const start = startingMode(host, settings);
-    const trust = createTrust(host);
-    const items = trustItems(trustSources, { host, project, layers: settings.layers() });
-    const pending = items.filter((item) => !trust.isTrusted(project, item));
-    const short = (path: string): string => displayPath(path, project.cwd, host.paths.home);
-    const counts = ["allow", "ask", "deny"].map(
-      (verdict) => `${policy.rules.filter((rule) => rule.verdict === verdict).length} ${verdict}`,
-    );
-    const ignored = pending.map(
-      ({ kind, file }): Finding => ({
-        level: "warning",
-        area: "permissions",
-        message: `${kind} in ${short(file)} is not trusted, and is ignored.`,
-        fix: "Start onecode here to review it, or pass --approve for one run.",
-      }),
-    );
-    return {
-      section: "Permissions",
-      rows: [
-        ["Mode", start.mode],
-        ["Rules", counts.join(", ")],
-        ["Directories", [".", ...directories.map(({ path }) => short(path))].join(", ")],
-        [
-          "Trust",
-          items.length === 0 ? "nothing needs it" : `${items.length - pending.length} of ${items.length} approved`,
-        ],
+export async function checkPermissions(
+  { host, project, settings }: CheckContext,
+  trustSources: readonly TrustSource[],
+): Promise<CheckResult> {
+  await settings.settleOwnership();
+  const { policy, directories, findings } = readConfigured(host, project, settings);
+  const start = startingMode(host, settings);
+  const trust = createTrust(host);
+  const items = trustItems(trustSources, { host, project, layers: settings.layers() });
+  const pending = items.filter((item) => !trust.isTrusted(project, item));
+  const short = (path: string): string => displayPath(path, project.cwd, host.paths.home);
+  const counts = ["allow", "ask", "deny"].map(
+    (verdict) => `${policy.rules.filter((rule) => rule.verdict === verdict).length} ${verdict}`,
+  );
+  const ignored = pending.map(
+    ({ kind, file }): Finding => ({
+      level: "warning",
+      area: "permissions",
+      message: `${kind} in ${short(file)} is not trusted, and is ignored.`,
+      fix: "Start onecode here to review it, or pass --approve for one run.",
+    }),
+  );
+  return {
+    section: "Permissions",
+    rows: [
+      ["Mode", start.mode],
+      ["Rules", counts.join(", ")],
+      ["Directories", [".", ...directories.map(({ path }) => short(path))].join(", ")],
+      [
+        "Trust",
+        items.length === 0 ? "nothing needs it" : `${items.length - pending.length} of ${items.length} approved`,
       ],
-      findings: [...findings, ...start.findings, ...ignored],
-    };
+    ],
+    findings: [...findings, ...start.findings, ...ignored],
   };
 }

@@ -7,7 +7,7 @@ import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { type Project, projectAt } from "#core/project";
 import type { StartStep } from "#core/session";
-import type { TrustAnswer } from "./trust-dialog.ts";
+import { askInPages, type TrustAnswer, trustQuestion } from "./trust-dialog.ts";
 
 export interface ProjectTrust {
   /** Everything that the project would switch on, trusted or not. */
@@ -49,7 +49,6 @@ export function installTrust(
         // and only where pi has dialogs before the session.
         if (ctx.hasUI && unanswered(project, resources).length > 0) {
           const all = itemsOf(project, await openSettings(host, project, family.trust));
-          const { askInPages } = await import("./trust-dialog.ts");
           await settle(family, project, unanswered(project, all), (request) => askInPages(ctx, request, can.draw));
         }
         return { trusted: untrusted(project, resources).length > 0 ? "no" : "yes" };
@@ -84,7 +83,6 @@ export function installTrust(
 
 async function settle(family: Family, project: Project, pending: TrustItem[], ask: Ask): Promise<void> {
   if (pending.length === 0) return;
-  const { trustQuestion } = await import("./trust-dialog.ts");
   const answer = await ask(trustQuestion(family.host, project, pending));
   if (answer !== "run" && answer !== "always") return family.trust.decline(pending);
   await family.trust.approve(project, pending, answer).catch((error) => {

@@ -1,8 +1,8 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import type { ModelNeeds } from "./model.ts";
+import { chooseModel, type ModelNeeds } from "./model.ts";
+import { resume } from "./resume.ts";
 
 /** Answers a line that pi's terminal would otherwise answer itself. Returns whether it did. */
 type TakeOver = (line: string) => boolean;
@@ -15,19 +15,16 @@ export function installPickers(core: Core, needs: ModelNeeds): TakeOver {
   const { pi, family, session, can } = core;
   if (!can.draw) return () => false;
   pi.registerCommand(RESUME, {
-    handler: async (query, ctx) => (await import("./resume.ts")).resume(core, ctx, query.trim()),
+    handler: (query, ctx) => resume(core, ctx, query.trim()),
   });
   session.onStart((ctx) => ctx.ui.addAutocompleteProvider(trimmed));
 
-  async function model(ctx: ExtensionContext, wanted: string): Promise<void> {
-    await (await import("./model.ts")).chooseModel(core, ctx, needs, wanted);
-  }
   return (line) => {
     const [, name, rest = ""] = /^\/(model|resume)(\s.*)?$/s.exec(line.trim()) ?? [];
     const ctx = name ? family.mainContext() : undefined;
     if (!ctx) return false;
     if (name === "resume") pi.sendUserMessage(`/${RESUME}${rest}`, { expandPromptTemplates: true });
-    else model(ctx, rest.trim()).catch((error) => family.tell(errorMessage(error), "error"));
+    else chooseModel(core, ctx, needs, rest.trim()).catch((error) => family.tell(errorMessage(error), "error"));
     return true;
   };
 }

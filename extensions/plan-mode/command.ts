@@ -4,6 +4,7 @@ import { revealedText } from "#core/safe-text";
 import { showPages } from "#ui/pages";
 import { readPlan } from "./plan-file.ts";
 import type { Modes } from "./tools.ts";
+import { renderPlan } from "./view.ts";
 
 /** `/plan [task]`. Gives the task, which goes on to the model as the user's prompt. */
 export async function runPlanCommand(core: Core, modes: Modes, task: string): Promise<string | undefined> {
@@ -19,7 +20,6 @@ export async function runPlanCommand(core: Core, modes: Modes, task: string): Pr
 
 async function showPlan({ family, host, session, can }: Core, plan: string): Promise<void> {
   if (!can.draw) return family.tell(plan);
-  const { renderPlan } = await import("./view.ts");
   const title = `Plan  ${displayPath(family.planFile(), session.cwd(), host.paths.home)}`;
   await showPages(family, title, [{ name: "Plan", draw: (_paint, width) => renderPlan(plan, width) }]);
 }

@@ -5,6 +5,7 @@ import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import type { Plugin, Plugins } from "#core/plugin";
 import type { StartStep } from "#core/session";
+import { runCommand } from "./command.ts";
 import { enabledIn, takeInventory } from "./inventory.ts";
 
 export interface FamilyPlugins {
@@ -44,7 +45,7 @@ export function installPlugins(core: Core, plugins: FamilyPlugins): { load?: Sta
   for (const name of ["plugins", "plugin"]) {
     core.pi.registerCommand(name, {
       description: name === "plugins" ? "Find, install and manage plugins" : "The same as /plugins",
-      handler: async (args, ctx) => (await import("./command.ts")).runCommand(core, args, ctx),
+      handler: (args, ctx) => runCommand(core, args, ctx),
     });
   }
   return { load: plugins.load };

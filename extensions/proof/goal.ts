@@ -13,7 +13,7 @@ import type { Goal, Pursuit } from "#core/proof";
 import { ellipsized, plainLine } from "#core/safe-text";
 import { counted } from "#ui/format";
 import { changedBy, type Evidence } from "./evidence.ts";
-import type { RunCheck } from "./round.ts";
+import { type RunCheck, tryGoal } from "./round.ts";
 
 const MAX_ROUNDS = 10;
 const MAX_IDLE_ROUNDS = 3;
@@ -81,7 +81,6 @@ export function installGoals(core: Core, memory: GoalMemory, evidence: Evidence,
     if (!goal || event.outcome !== "completed" || event.continue || ctx.hasPendingMessages() || isPaused())
       return undefined;
     show(core, goal, "checking");
-    const { tryGoal } = await import("./round.ts");
     const verdict = await tryGoal(core, ctx, { goal, evidence, run: needs.run }).catch((error) =>
       end(
         goal,

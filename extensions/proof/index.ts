@@ -10,6 +10,7 @@ import { cached } from "#ui/cached";
 import { wrap } from "#ui/layout";
 import { type Evidence, noEvidence } from "./evidence.ts";
 import { type GoalMemory, type GoalNeeds, type Goals, installGoals } from "./goal.ts";
+import { stateProof } from "./statement.ts";
 
 export { noEvidence, witness } from "./evidence.ts";
 export type { GoalMemory } from "./goal.ts";
@@ -36,14 +37,13 @@ export function installProof(core: Core, memory: GoalMemory, evidence: Evidence,
   let isMoving = false;
 
   pi.registerEntryRenderer(ENTRY, render);
-  pi.on("agent_settled", async () => {
+  pi.on("agent_settled", () => {
     report = {};
     if (isMoving) return;
     const seen = { ...evidence };
     Object.assign(evidence, noEvidence());
     const pursuit = goals.close();
-    const statement = seen.edits.length > 0 ? await import("./statement.ts") : undefined;
-    const proof = statement?.stateProof(seen, session.cwd(), host.paths.home);
+    const proof = seen.edits.length > 0 ? stateProof(seen, session.cwd(), host.paths.home) : undefined;
     report = { proof, pursuit };
     const isChecked = proof?.checks.length !== 0 && proof?.checks.every(({ exitCode }) => exitCode === 0) === true;
     const lines = [

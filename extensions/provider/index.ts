@@ -6,6 +6,7 @@ import type { ModelRequest, RequestStep } from "#core/requests";
 import { fitHistory, type History, messagesOf } from "./history.ts";
 import { describeImageNews, describeOmissions, droppedToolsNote } from "./news.ts";
 import { OMISSIONS_ENTRY, type Omission, storedOmissions } from "./omissions.ts";
+import { remedyFor } from "./refusals.ts";
 import { wireOptions } from "./wire.ts";
 
 /** How often one request is sent again with something left out. */
@@ -62,7 +63,7 @@ export function installProvider({ pi, family, profile, notices }: Core): { fit: 
         return { ...reply, message: withRealNames(reply.message, history) };
       }
       if (origin === "warming" || tried.length === MAX_RETRIES) return reply;
-      const omission = (await import("./refusals.ts")).remedyFor(reply, { history, payload, tried });
+      const omission = remedyFor(reply, { history, payload, tried });
       if (!omission || !isAllowed(omission)) return reply;
       tried.push(omission);
       history = fitHistory(model, [...known, ...tried], messages);

@@ -1,8 +1,9 @@
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
 import { journalFile } from "./journal.ts";
+import { prune } from "./prune.ts";
 import { limitsOf, REWIND_ENABLED } from "./settings.ts";
-import type { Observer, Tracker } from "./tracker.ts";
+import { createTracker, type Observer, type Tracker } from "./tracker.ts";
 
 /** What a main session and its children share. */
 export interface Checkpoints {
@@ -10,9 +11,9 @@ export interface Checkpoints {
   open(sessionId: string): void;
   journal(): string;
   /** Starts on first use. Undefined when no copies are kept. */
-  tracker(): Promise<Tracker | undefined>;
+  tracker(): Tracker | undefined;
   /** The tracker, if a call has needed it. */
-  started(): Promise<Tracker | undefined> | undefined;
+  started(): Tracker | undefined;
   /** Whether changes are followed at all. */
   isOn(): boolean;
   /** Never rejects. */
@@ -23,15 +24,16 @@ export function createCheckpoints(family: Family, observer?: Observer): Checkpoi
   const { host, settings } = family;
   let sessionId = "unstarted";
   let file: string | undefined;
-  let tracker: Promise<Tracker | undefined> | undefined;
+  let hasTried = false;
+  let tracker: Tracker | undefined;
   const journal = (): string => (file ??= journalFile(host, family.project(), sessionId));
 
   const isOn = (): boolean => !host.unsaved && settings.get(REWIND_ENABLED) !== false;
 
-  async function start(): Promise<Tracker | undefined> {
+  function start(): Tracker | undefined {
     if (!isOn()) return undefined;
     try {
-      return (await import("./tracker.ts")).createTracker(family, journal(), observer);
+      return createTracker(family, journal(), observer);
     } catch (error) {
       return void family.warn(`/rewind cannot keep copies in this session: ${errorMessage(error)}`);
     }
@@ -43,12 +45,16 @@ export function createCheckpoints(family: Family, observer?: Observer): Checkpoi
     },
     journal,
     isOn,
-    tracker: () => (tracker ??= start()),
+    tracker() {
+      if (!hasTried) tracker = start();
+      hasTried = true;
+      return tracker;
+    },
     started: () => tracker,
     async prune() {
       if (host.unsaved) return;
       try {
-        await (await import("./prune.ts")).prune(host.paths.state, limitsOf(settings), [journal(), family.folder()]);
+        await prune(host.paths.state, limitsOf(settings), [journal(), family.folder()]);
       } catch (error) {
         family.warn(`Old checkpoints and logs could not be removed: ${errorMessage(error)}`);
       }

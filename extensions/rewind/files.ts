@@ -23,7 +23,7 @@ export async function rewindFiles(
   if (host.unsaved) throw new Error(`There are no checkpoints, because ${host.unsaved}.`);
   if (family.settings.get(REWIND_ENABLED) === false) throw new Error(`${REWIND_ENABLED.key} is false.`);
   if (!isDryRun && !ctx.isIdle()) throw new Error("Interrupt the turn, or wait for its end, before a rewind.");
-  const tracker = await checkpoints.started();
+  const tracker = checkpoints.started();
   await tracker?.catchUp();
   const history = readHistory(host, family.project(), family.settings, ctx.sessionManager);
   const prompt = history.prompts.find((each) => each.entryId === entryId);

@@ -7,7 +7,9 @@ import { isReadOnly } from "#core/shell/effects";
 import { parseShell } from "#core/shell/parse";
 import type { Access } from "#core/tool";
 import type { Checkpoints } from "./checkpoints.ts";
+import { runCommand } from "./commands.ts";
 import { onDoubleEscape } from "./double-escape.ts";
+import { rewindFiles } from "./files.ts";
 import { takeNews } from "./journal.ts";
 import type { Finish } from "./tracker.ts";
 
@@ -31,7 +33,7 @@ export async function lossOf(
   const access = accesses.find((each) => each.kind === "command");
   const line = access && parseShell(access.command, { cwd: access.cwd, home: host.paths.home });
   if (!line || isReadOnly(line)) return undefined;
-  return (await checkpoints.tracker())?.lossOf(session.cwd(), line, unlessKept);
+  return checkpoints.tracker()?.lossOf(session.cwd(), line, unlessKept);
 }
 
 export function installRewind(core: Core, checkpoints: Checkpoints): Rewind {
@@ -42,12 +44,12 @@ export function installRewind(core: Core, checkpoints: Checkpoints): Rewind {
     if (access.kind === "write") {
       // Plans and scratch files are no part of the user's work.
       if (isInside(followLinks(access.path), followLinks(host.paths.state))) return undefined;
-      return (await checkpoints.tracker())?.watchFile(session.cwd(), access.path);
+      return checkpoints.tracker()?.watchFile(session.cwd(), access.path);
     }
     if (access.kind !== "command") return undefined;
     const line = parseShell(access.command, { cwd: access.cwd, home: host.paths.home });
     if (isReadOnly(line)) return undefined;
-    const finish = await (await checkpoints.tracker())?.watchCommand(session.cwd(), line);
+    const finish = await checkpoints.tracker()?.watchCommand(session.cwd(), line);
     const earlier = new Set(family.jobs.active());
     return () => {
       const left = family.jobs.active().filter((job) => !earlier.has(job) && job.owner.notices === core.notices);
@@ -75,7 +77,7 @@ export function installRewind(core: Core, checkpoints: Checkpoints): Rewind {
       if (ends.length > 0) watched.set(call, async () => void (await Promise.all(ends.map((end) => end()))));
     },
     after: (call) => finish((each) => each === call),
-    files: async (ctx, to) => (await import("./files.ts")).rewindFiles(core, checkpoints, ctx, to),
+    files: (ctx, to) => rewindFiles(core, checkpoints, ctx, to),
   };
 }
 
@@ -97,14 +99,14 @@ function installMain(core: Core, checkpoints: Checkpoints): void {
     onDoubleEscape(ctx, isWanted, () => pi.sendUserMessage("/rewind", { expandPromptTemplates: true }));
   });
   core.notices.poll(() => takeNews(checkpoints.journal()));
-  const catchUp = async (): Promise<void> => (await checkpoints.started())?.catchUp();
+  const catchUp = async (): Promise<void> => checkpoints.started()?.catchUp();
   // What a background command has done so far belongs to the prompt before this one.
   pi.on("before_agent_start", catchUp);
   // No scan may still be due when the user takes over.
   pi.on("agent_end", catchUp);
   pi.on("session_shutdown", async () => {
     clearTimeout(pruning);
-    const tracker = await checkpoints.started();
+    const tracker = checkpoints.started();
     await tracker?.close();
     // Short runs never reach the timer, and must not fill the store for ever.
     if (tracker) await checkpoints.prune();
@@ -117,10 +119,7 @@ function installMain(core: Core, checkpoints: Checkpoints): void {
   for (const command of ["rewind", "redo"] as const) {
     pi.registerCommand(command, {
       description: descriptions[command],
-      async handler(args, ctx) {
-        const { runCommand } = await import("./commands.ts");
-        await runCommand(command, args, { core, ctx, tracker: await checkpoints.started() });
-      },
+      handler: (args, ctx) => runCommand(command, args, { core, ctx, tracker: checkpoints.started() }),
     });
   }
 }

@@ -8,9 +8,12 @@ import type { Confine } from "#core/process";
 import type { StartStep } from "#core/session";
 import { parseShell } from "#core/shell/parse";
 import type { ShellLine } from "#core/shell/types";
+import { runCommand } from "./command.ts";
 import { isExcluded, namesCredentials } from "./commands.ts";
+import { confineLaunch } from "./confine.ts";
 import type { Wrapping } from "./helper.ts";
 import type { SandboxRuntime } from "./runtime.ts";
+import { switchSandbox } from "./switch.ts";
 
 export { createSandboxRuntime } from "./runtime.ts";
 
@@ -64,7 +67,7 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, needs: Sandb
   return {
     start,
     async switchOn() {
-      await (await import("./switch.ts")).switchSandbox(family, true, "user");
+      await switchSandbox(family, true, "user");
       await refresh();
     },
     async confine(launch, input) {
@@ -72,7 +75,6 @@ export function installSandbox(core: Core, runtime: SandboxRuntime, needs: Sandb
       const state = await runtime.state();
       if (state.kind === "unavailable" && state.refuses) throw new Error(state.message);
       if (state.kind !== "running") return { launch };
-      const { confineLaunch } = await import("./confine.ts");
       const label = String(input.command);
       return confineLaunch(family, runtime, {
         launch,
@@ -141,7 +143,7 @@ function installPresence(
       description: "Show the OS sandbox, or switch it: /sandbox [auto-allow] on|off",
       async handler(args) {
         const was = runtime.isEnabled();
-        await (await import("./command.ts")).runCommand(family, runtime, args);
+        await runCommand(family, runtime, args);
         await refresh();
         if (was && !runtime.isEnabled()) notices.add("The user has switched the sandbox off.");
         else if (!was && (await runtime.state()).kind === "running") notices.add(NOTICE);

@@ -1,6 +1,7 @@
 import { errorMessage } from "#core/errors";
 import type { Family } from "#core/family";
-import type { Helper } from "./helper.ts";
+import { sandboxAvailability } from "./availability.ts";
+import { type Helper, startHelper } from "./helper.ts";
 import { isEnabled, readConfig, type SandboxConfig } from "./settings.ts";
 
 export type State =
@@ -30,10 +31,6 @@ export function createSandboxRuntime(family: Family): SandboxRuntime {
 
   async function start(): Promise<Helper | string> {
     for (const { message, fix } of config().findings) family.warnOnce(`${message} ${fix}`);
-    const [{ sandboxAvailability }, { startHelper }] = await Promise.all([
-      import("./availability.ts"),
-      import("./helper.ts"),
-    ]);
     const found = await sandboxAvailability(host);
     if (!found.ok) return `${found.problem}. ${found.fix}`;
     return startHelper(host, found.programs).catch((error) => `${errorMessage(error)}. Run "onecode doctor".`);

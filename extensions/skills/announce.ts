@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { minimatch } from "minimatch";
 import type { Core } from "#core/core";
 import { noticeTexts } from "#core/notices";
 import { isInside } from "#core/paths";
@@ -60,7 +61,7 @@ export function announceSkills(core: Core, catalog: Catalog, hasTool: () => bool
     announced = undefined;
   });
 
-  return async ({ accesses }, { isError }) => {
+  return ({ accesses }, { isError }) => {
     if (!isError) catalog.reach(touchedPaths(accesses, core.host.paths.home));
     if (isError || !seen?.waiting.length) return undefined;
     const { waiting } = seen;
@@ -71,7 +72,6 @@ export function announceSkills(core: Core, catalog: Catalog, hasTool: () => bool
         : [],
     );
     if (paths.length === 0) return undefined;
-    const { minimatch } = await import("minimatch");
     const matches = (glob: string): boolean => {
       const pattern = glob.replace(/^\.?\/|\/$/g, "");
       const options = { dot: true, nonegate: true, matchBase: true };

@@ -1,6 +1,7 @@
 import { saveSetting } from "#core/config/save";
 import type { Core } from "#core/core";
 import type { Catalog } from "./catalog.ts";
+import { showSkills } from "./panel.ts";
 import { SKILL_OVERRIDES, STATES, type State } from "./settings.ts";
 import { descriptionOf, type Skill } from "./skill.ts";
 
@@ -31,7 +32,6 @@ export function installSkillsCommand({ pi, family, can }: Core, catalog: Catalog
       catalog.refresh();
       const [name, written, scope, ...rest] = args.split(/\s+/).filter(Boolean);
       if (name === undefined && can.draw) {
-        const { showSkills } = await import("./panel.ts");
         return showSkills(ctx.ui, { family, catalog, label, setState });
       }
       if (name === undefined) {

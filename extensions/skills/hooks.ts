@@ -19,16 +19,16 @@ export function followHooks(
   catalog: Catalog,
   { attachHooks, forkedHooks }: HookNeeds,
 ): AttachHooks {
-  async function switchOn(hooks: AttachedHooks): Promise<void> {
-    await attachHooks(hooks);
+  function switchOn(hooks: AttachedHooks): void {
+    attachHooks(hooks);
     pi.appendEntry(HOOKS_ON, { version: 1, file: hooks.file });
   }
 
-  session.onStart(async ({ sessionManager }) => {
+  session.onStart(({ sessionManager }) => {
     const files = storedIn(sessionManager.getBranch(), HOOKS_ON).map((data) => isObject(data) && data.file);
-    if (forkedHooks) await switchOn(forkedHooks);
+    if (forkedHooks) switchOn(forkedHooks);
     if (files.length === 0) return;
-    for (const hooks of catalog.hooks()) if (files.includes(hooks.file)) await attachHooks(hooks);
+    for (const hooks of catalog.hooks()) if (files.includes(hooks.file)) attachHooks(hooks);
     // pi may not have found its own skills yet.
     catalog.refresh();
   });

@@ -74,7 +74,7 @@ export function createInvoke(core: Core, catalog: Catalog, turn: Turn, needs: In
       const expansion = await expand(core, needs, invocation);
       if (skill.frontmatter.text("context")?.toLowerCase() === "fork") return await fork(invocation, expansion.text);
       const hooks = hooksOf(skill);
-      if (hooks) await switchOnHooks(hooks);
+      if (hooks) switchOnHooks(hooks);
       await turn.adopt(skill, ctx);
       lasts = true;
       return { kind: "instructions", ...expansion };

@@ -20,7 +20,7 @@ import type { AgentTree } from "./tree.ts";
 
 const DESCRIPTION_LENGTH = 240;
 
-export function installCommands({ pi, family, can }: Core, tree: AgentTree, showJobs: () => Promise<void>): void {
+export function installCommands({ pi, family, can }: Core, tree: AgentTree, showJobs: () => void): void {
   pi.registerCommand("agents", {
     description: "Show the agents at work, their types (list), or one's transcript (its id or name)",
     getArgumentCompletions: (prefix) => complete(["list", ...tree.records().map(({ id, name }) => name ?? id)], prefix),

@@ -14,7 +14,7 @@ export interface EquipmentNeeds {
 
 /** What a definition adds to its session, once that has started: hooks, MCP servers and a memory. */
 export interface Equipment {
-  start(): Promise<void>;
+  start(): void;
   /** With the tools for those added to its list, if it has one. */
   definition(): Definition | undefined;
   servers(): AgentServers | undefined;
@@ -29,11 +29,11 @@ export function installEquipment(core: Core, tree: AgentTree, member: Member, ne
   let servers: AgentServers | undefined;
   let memory: Memory | undefined;
 
-  async function start(): Promise<void> {
+  function start(): void {
     const own = member.definition;
     if (!own) return;
-    if (own.hooks) await needs.attachHooks(own.hooks);
-    servers = await serversOf(tree, own);
+    if (own.hooks) needs.attachHooks(own.hooks);
+    servers = serversOf(tree, own);
     memory = memoryOf(tree, own, needs.recall);
     if (memory?.isOwn) member.workingSpace = [memory.folder];
     const specifier = memory && `/${memory.folder}/**`;

@@ -27,7 +27,7 @@ export interface SubagentsNeeds extends EquipmentNeeds {
   /** Whether a rule takes this tool from every session. */
   isDenied(tool: string): boolean;
   /** Gives the keys to the jobs panel. */
-  showJobs(): Promise<void>;
+  showJobs(): void;
 }
 
 export interface Subagents extends Pick<Equipment, "servers"> {
@@ -94,7 +94,7 @@ export function installSubagents(member: Member, tree: AgentTree, needs: Subagen
   return {
     async equip(ctx, event) {
       await begin?.(ctx, event);
-      await start();
+      start();
     },
     run: createRunAgent(tree, member),
     askAgain: askAgain(tree),

@@ -1,3 +1,4 @@
+import { parse } from "yaml";
 import type { TrustItem } from "#core/config/trust";
 import { errorMessage } from "#core/errors";
 import { isObject } from "#core/json";
@@ -15,10 +16,9 @@ export function serversTrustItems({ source, mcpServers = "" }: Definition): Trus
 }
 
 /** Reads `mcpServers`: a list of names and of `{name: entry}`, or one such map. The user is told of what is left out. */
-export async function serversOf(tree: AgentTree, definition: Definition): Promise<AgentServers | undefined> {
+export function serversOf(tree: AgentTree, definition: Definition): AgentServers | undefined {
   const { source: file, mcpServers: text, shipped } = definition;
   if (!text) return undefined;
-  const { parse } = await import("yaml");
   let items: unknown[];
   try {
     items = [parse(`servers: ${text}`).servers].flat();

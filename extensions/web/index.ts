@@ -7,8 +7,12 @@ import type { StartStep } from "#core/session";
 import { type Access, textResult } from "#core/tool";
 import { deadline } from "./failure.ts";
 import { createPageCache, type PageCache } from "./fetch/cache.ts";
+import { networkOf } from "./fetch/network.ts";
+import { runFetch } from "./fetch/run.ts";
 import { dialectOf } from "./search/route.ts";
-import type { SearchMemory } from "./search/run.ts";
+import { runSearch, type SearchMemory } from "./search/run.ts";
+import { askAboutUrls } from "./search/url-context.ts";
+import { listen } from "./socket.ts";
 import { webUrl } from "./urls.ts";
 
 const URL_CONTEXT_SECONDS = 120;
@@ -43,10 +47,7 @@ export function installWeb(core: Core, memory: WebMemory): Web {
       model = ctx.model;
     },
     withholds: (tool) => tool === "url_context" && dialectOf(model) !== "gemini",
-    async listen(url, signal, onLine) {
-      const [{ listen }, { networkOf }] = await Promise.all([import("./socket.ts"), import("./fetch/network.ts")]);
-      return listen(url, networkOf(core), signal, onLine);
-    },
+    listen: (url, signal, onLine) => listen(url, networkOf(core), signal, onLine),
   };
 }
 
@@ -65,10 +66,7 @@ function addFetch(core: Core, cache: PageCache): void {
     normalize: (input) => ({ ...input, url: webUrl(input.url).href }),
     access: ({ url }) => [{ kind: "url", url }],
     subject: ({ url }) => url,
-    async execute({ input, signal, ctx }) {
-      const { runFetch } = await import("./fetch/run.ts");
-      return runFetch(input, { core, ctx, cache, signal });
-    },
+    execute: ({ input, signal, ctx }) => runFetch(input, { core, ctx, cache, signal }),
   });
 }
 
@@ -85,10 +83,7 @@ function addSearch(core: Core, memory: SearchMemory): void {
     }),
     access: () => [{ kind: "opaque" }],
     subject: ({ query }) => query,
-    async execute({ input, signal, ctx }) {
-      const { runSearch } = await import("./search/run.ts");
-      return runSearch(input, { core, ctx, memory, signal });
-    },
+    execute: ({ input, signal, ctx }) => runSearch(input, { core, ctx, memory, signal }),
   });
 }
 
@@ -109,7 +104,6 @@ function addUrlContext(core: Core): void {
       [...urls, ...(prompt.match(/https?:\/\/[^\s"'<>)]+/gi) ?? [])].map((url): Access => ({ kind: "url", url })),
     subject: ({ urls }) => (Array.isArray(urls) ? urls.join(", ") : undefined),
     async execute({ input: { urls, prompt }, signal, ctx }) {
-      const { askAboutUrls } = await import("./search/url-context.ts");
       return textResult(await askAboutUrls(urls, prompt, { core, ctx, signal: deadline(signal, URL_CONTEXT_SECONDS) }));
     },
   });

@@ -1,7 +1,7 @@
 import type { Check } from "#core/finding";
+import { loadLibrary, workflowFolders } from "./library.ts";
 
-export const checkWorkflows: Check = async ({ host, project, plugins = [] }) => {
-  const { loadLibrary, workflowFolders } = await import("./library.ts");
+export const checkWorkflows: Check = ({ host, project, plugins = [] }) => {
   const { saved, findings } = loadLibrary(workflowFolders(host, project, plugins));
   return { section: "Workflows", rows: saved.map(({ name, file }) => [name, file]), findings };
 };

@@ -2,8 +2,9 @@ import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import type { PromptStep } from "#core/prompts";
 import { complete } from "#ui/complete";
+import { runCommand } from "./command.ts";
 import { watchForInterruptions } from "./interrupted.ts";
-import type { RunNeeds, Runs } from "./runs.ts";
+import { createRuns, type RunNeeds, type Runs } from "./runs.ts";
 import { workflowTool } from "./tool.ts";
 
 /** The word by itself, and not as part of a path, a flag or a file's name. */
@@ -23,19 +24,15 @@ export interface WorkflowNeeds extends RunNeeds {
 export function installWorkflows(core: Core, needs: WorkflowNeeds): { keyword?: PromptStep } {
   const { pi } = core;
   if (core.profile.kind === "child") return {};
-  let loaded: Promise<Runs> | undefined;
-  const runs = (): Promise<Runs> => {
-    loaded ??= import("./runs.ts").then(({ createRuns }) => createRuns(core, needs));
-    return loaded;
-  };
+  let made: Runs | undefined;
+  const runs = (): Runs => (made ??= createRuns(core, needs));
 
   core.tools.add(workflowTool(core, { runs, started: watchForInterruptions(core) }));
   pi.registerCommand("workflows", {
     description: "Watch, stop and save workflow runs",
     getArgumentCompletions: (typed) => complete(ACTIONS, typed),
     async handler(args, ctx) {
-      const { runCommand } = await import("./command.ts");
-      await runCommand(core, await runs(), ctx, args).catch((error) => core.family.tell(errorMessage(error), "error"));
+      await runCommand(core, runs(), ctx, args).catch((error) => core.family.tell(errorMessage(error), "error"));
     },
   });
   return { keyword: announceUltracode(core, needs.isUltracode) };

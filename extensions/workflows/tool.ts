@@ -21,7 +21,7 @@ const Input = Type.Object({
 });
 
 export interface ToolParts {
-  runs(): Promise<Runs>;
+  runs(): Runs;
   started(id: string): void;
 }
 
@@ -40,7 +40,7 @@ export function workflowTool({ session, can }: Core, parts: ToolParts): Tool<typ
     subject: ({ script, scriptPath, name, resumeFromRunId }) =>
       name || scriptPath || /\bname["']?\s*:\s*["'`]([^"'`]+)/.exec(script ?? "")?.[1] || resumeFromRunId,
     async execute({ input, signal, ctx }) {
-      const runs = await parts.runs();
+      const runs = parts.runs();
       if (!(input.script || input.scriptPath || input.name || input.resumeFromRunId)) {
         return textResult(guide + savedList(runs.library()));
       }

@@ -1,4 +1,6 @@
 import { Option } from "commander";
+import { serve } from "../../frontends/acp/server.ts";
+import { serveSession } from "../../frontends/acp/session/index.ts";
 import type { Define } from "../subcommands.ts";
 
 export const define: Define = (command, context) => {
@@ -7,7 +9,7 @@ export const define: Define = (command, context) => {
     .addOption(new Option("--session-process").hideHelp())
     .action(async ({ login, sessionProcess }: { login?: boolean; sessionProcess?: boolean }) => {
       if (login) return context.runPi(["auth", "login"]);
-      if (sessionProcess) return (await import("../../frontends/acp/session/index.ts")).serveSession(context.host());
-      await (await import("../../frontends/acp/server.ts")).serve(context.host(), context.args);
+      if (sessionProcess) return serveSession(context.host());
+      await serve(context.host(), context.args);
     });
 };

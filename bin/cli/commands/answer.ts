@@ -1,4 +1,5 @@
 import { type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agent";
+import lockfile from "proper-lockfile";
 import { readConfigText } from "#core/config/text-file";
 import { errorCode, errorMessage } from "#core/errors";
 import type { Host } from "#core/host";
@@ -95,7 +96,6 @@ async function answer(host: Host, { id, path }: SessionInfo, answers: JsonObject
 
 /** Holds the session until this process exits. */
 async function claim(file: string, id: string): Promise<void> {
-  const { default: lockfile } = await import("proper-lockfile");
   // A claim can lapse while the machine sleeps. The file is read once more before an answer is saved.
   await lockfile.lock(file, { stale: CLAIM_STALE_MS, onCompromised: () => undefined }).catch((error) => {
     throw new Error(

@@ -1,3 +1,4 @@
+import { takeOver } from "../../frontends/detached/attach.ts";
 import type { Arguments } from "../arguments.ts";
 import { usageError } from "../exit.ts";
 import { isTerminal, modeOf } from "../mode.ts";
@@ -15,7 +16,6 @@ export async function attach(context: CommandContext, id: string): Promise<void>
   // Before the session is stopped for a run that cannot start.
   if (modeOf(args, true) !== "tui")
     throw usageError("attach opens the terminal interface. Remove -p, --mode and --output-format.");
-  const { takeOver } = await import("../../frontends/detached/attach.ts");
   const words = await takeOver(host, id, args.flags ?? []);
   if (words) await context.run(words);
 }

@@ -1,5 +1,6 @@
+import { runDemo } from "../demo/index.ts";
 import type { Define } from "../subcommands.ts";
 
 export const define: Define = (command, { host }) => {
-  command.action(async () => (await import("../demo/index.ts")).runDemo(host()));
+  command.action(() => runDemo(host()));
 };

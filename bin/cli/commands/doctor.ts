@@ -5,7 +5,7 @@ import type { Host } from "#core/host";
 import { withoutWindow } from "#core/models";
 import { projectAt } from "#core/project";
 import { examine, formatReport } from "../../../extensions/doctor/report.ts";
-import { loadChecks } from "../../../extensions/features.ts";
+import { CHECKS } from "../../../extensions/features.ts";
 import { composeLive, type LiveTrial } from "../../../extensions/live.ts";
 import { enabledPlugins } from "../../../extensions/plugins/doctor.ts";
 import { bindSessions } from "../../frontends/bind.ts";
@@ -51,7 +51,7 @@ async function runDoctor(host: Host, { json, live, model }: Flags, write: (text:
   const project = projectAt(host.cwd);
   const settings = await openSettings(host, project);
   const plugins = enabledPlugins({ host, project, settings });
-  const checks = [...(await loadChecks()), ...(trial ? [() => trial.result] : [])];
+  const checks = [...CHECKS, ...(trial ? [() => trial.result] : [])];
   const { complete, ...report } = await examine(checks, { host, project, settings, plugins, model: trial?.model });
   const sections = report.sections.filter(({ title }) => !live || LIVE_SECTIONS.includes(title));
   write(json ? `${JSON.stringify(report, null, 2)}\n` : formatReport({ ...report, sections }));

@@ -23,7 +23,7 @@ export const define: Define = (command, context) => {
       const host = await prepareState(context.host());
       const project = projectAt(host.cwd);
       const origin = originOf(host, project, agent, isProject);
-      const items = await survey(host, project, origin, ownServers);
+      const items = survey(host, project, origin, ownServers);
       const folder = origin.folders[0] ?? project.root;
       const target = isProject ? "onecode, for this project" : host.paths.agent;
       if (items.length === 0) return print(`There are no MCP servers or skills in ${folder}.`);

@@ -1,12 +1,15 @@
 import type { Answer, Asking } from "#core/ask";
 import type { Host } from "#core/host";
 import { allowance, denial, fromAnswers } from "../../frontends/inbox/answers.ts";
+import { browseInbox } from "../../frontends/inbox/browse.ts";
 import { assertUser, deliver, listWaiting } from "../../frontends/inbox/client.ts";
 import { ageOf, sessionLabel, summaryOf, toJson } from "../../frontends/inbox/describe.ts";
+import { withScreen } from "../../frontends/inbox/standalone.ts";
 import { jsonLine } from "../json-line.ts";
 import { isTerminal } from "../mode.ts";
 import type { CommandContext, Define } from "../subcommands.ts";
 import { parseAnswers } from "./answer.ts";
+import { attach } from "./attach.ts";
 
 export const define: Define = (command, context) => {
   command.option("--json", "Print what waits as JSON").action(async ({ json }: { json?: boolean }) => {
@@ -44,10 +47,8 @@ export const define: Define = (command, context) => {
 };
 
 async function browse(context: CommandContext): Promise<void> {
-  const { withScreen } = await import("../../frontends/inbox/standalone.ts");
-  const { browseInbox } = await import("../../frontends/inbox/browse.ts");
   const chosen = await withScreen(context.host(), (screen) => browseInbox(screen, { canAttach: true }));
-  if (chosen) await (await import("./attach.ts")).attach(context, chosen);
+  if (chosen) await attach(context, chosen);
 }
 
 /** The id must be whole: a shortened one could come to mean another request than the one that was read. */

@@ -10,6 +10,7 @@ import { displayPath, projectSlug } from "#core/paths";
 import { createFile, jsonLines } from "#core/whole-file";
 import { EXIT } from "../exit.ts";
 import { activeBranch } from "./branch.ts";
+import { pick } from "./picker.ts";
 import { describe, rowsOf, type Transcript, type TranscriptFile, transcriptFiles } from "./transcripts.ts";
 import { appendSteps } from "./translate.ts";
 
@@ -40,7 +41,6 @@ export async function chooseTranscript(host: Host): Promise<Transcript> {
     throw new Error(`There is no Claude Code conversation in ${folder}. Run onecode where you ran Claude Code.`);
   }
   if (transcripts.length === 1) return latest;
-  const { pick } = await import("./picker.ts");
   return (await pick(transcripts)) ?? process.exit(EXIT.done);
 }
 

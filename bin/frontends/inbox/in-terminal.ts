@@ -2,7 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { showPanel } from "#ui/panel";
-import type { Screen } from "./browse.ts";
+import { browseInbox, type Screen } from "./browse.ts";
 import { watchWaiting } from "./client.ts";
 
 /** Counts in the footer what waits in other sessions. Returns the way to stop. */
@@ -18,7 +18,6 @@ export function countInFooter({ host }: Core, { ui, sessionManager }: ExtensionC
 }
 
 export async function showInbox(core: Core, { ui }: ExtensionContext, show: Screen["show"]): Promise<void> {
-  const { browseInbox } = await import("./browse.ts");
   const keep = (text: string): void => ui.setEditorText([ui.getEditorText(), text].filter(Boolean).join("\n\n"));
   await browseInbox(
     { viewer: { ...core, keep }, show, panel: (create) => showPanel(ui, create) },

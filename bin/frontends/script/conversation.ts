@@ -10,6 +10,7 @@ import { createInbox, type Incoming } from "./inbox.ts";
 import type { Output } from "./output.ts";
 import { createQueue } from "./queue.ts";
 import type { MainSession, RequestContext } from "./requests/context.ts";
+import { isSlow, respond } from "./requests/index.ts";
 import { applySetup, createSetup, type Setup, serversOf } from "./setup.ts";
 import type { Turns } from "./turns.ts";
 
@@ -61,7 +62,6 @@ export function createConversation({ args, turns, output, channel }: Conversatio
   async function take(runtime: AgentSessionRuntime, next: Incoming): Promise<void> {
     const { message } = next;
     if (next.kind === "prompt") return queue.add(message, next.prompt, () => runtime.session);
-    const { respond, isSlow } = await import("./requests/index.ts");
     const context = await contextOf(runtime);
     const caughtUp = next.kind === "initialize" && next.isLate ? await catchUp(context, runtime) : context;
     const answered = respond(message, caughtUp).then((response) => output.send({ type: "control_response", response }));

@@ -1,4 +1,5 @@
 import type { AgentSession, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { toJsonEvent } from "pi-internal/modes/json-event.js";
 import { claudeToolNames, toClaudeInput } from "#core/claude-names";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
@@ -9,6 +10,7 @@ import { EXIT, statusOf, warn } from "../../cli/exit.ts";
 import type { Prepared } from "../../cli/pi.ts";
 import { warnOfUnknownTools } from "../../cli/tool-args.ts";
 import { bindSessions } from "../bind.ts";
+import { postParked } from "../inbox/post.ts";
 import { createApprovals } from "./approvals.ts";
 import { createChannel } from "./channel.ts";
 import { installCompact } from "./compact.ts";
@@ -53,7 +55,7 @@ export function createScript(args: Arguments, env: Env): Script {
     const lack = runtime.session.model ? undefined : lackOfProvider(runtime.session, args);
     if (lack) return turns.fail(lack);
     resumeAt(runtime.session, args);
-    const onSession = args.piMode === "json" ? await printEvents(runtime.session, output) : undefined;
+    const onSession = args.piMode === "json" ? printEvents(runtime.session, output) : undefined;
     await bindSessions(runtime, script, { mode: streamsIn ? "rpc" : onSession ? "json" : "print", onSession });
     await conversation?.hold(runtime);
     for (const prompt of prompts) {
@@ -140,8 +142,7 @@ export function createScript(args: Arguments, env: Env): Script {
 }
 
 /** `--mode json`: pi's own events, after the session's header. Gives the function that follows a session. */
-async function printEvents(first: AgentSession, output: Output): Promise<(session: AgentSession) => void> {
-  const { toJsonEvent } = await import("pi-internal/modes/json-event.js");
+function printEvents(first: AgentSession, output: Output): (session: AgentSession) => void {
   const header = first.sessionManager.getHeader();
   if (header) output.send({ ...header });
   return (session) => {
@@ -152,9 +153,9 @@ async function printEvents(first: AgentSession, output: Output): Promise<(sessio
 }
 
 /** `onecode answer` finds the questions regardless, so a failure here is only worth a warning. */
-async function listParked(core: Core, ctx: ExtensionContext, { flags = [] }: Arguments): Promise<void> {
+function listParked(core: Core, ctx: ExtensionContext, { flags = [] }: Arguments): void {
   try {
-    (await import("../inbox/post.ts")).postParked(core, ctx, flags);
+    postParked(core, ctx, flags);
   } catch (error) {
     warn(`The questions could not be listed in the inbox: ${errorMessage(error)}`);
   }

@@ -14,7 +14,7 @@ export interface AttachedHooks {
 }
 
 /** Switches them on for the session that asks. Never rejects: the user is told of any that cannot run. */
-export type AttachHooks = (hooks: AttachedHooks) => Promise<void>;
+export type AttachHooks = (hooks: AttachedHooks) => void;
 
 export function attachedTrustItem({ file, text }: AttachedHooks): TrustItem {
   return { kind: "hooks", file, content: text, lines: text.split("\n").filter((line) => line.trim()) };

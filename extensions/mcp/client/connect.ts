@@ -1,4 +1,4 @@
-/** One connection to one server. Loaded only when there is a server to connect. */
+/** One connection to one server. */
 
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";

@@ -15,6 +15,7 @@ import {
   startMcpSignIn,
   waitForLoopbackSignIn,
 } from "@earendil-works/pi-mcp/oauth";
+import lockfile from "proper-lockfile";
 import { openInBrowser } from "#core/browser";
 import { readJsonFile, updateJsonFile } from "#core/config/json-file";
 import { errorCode } from "#core/errors";
@@ -54,7 +55,6 @@ function tokenStore(host: Host, name: string, url: string): McpOAuthServerStore 
     clear: () => write(undefined),
     // Servers rotate refresh tokens, so two processes that refreshed at once would lose the grant.
     async withRefreshLock(refresh) {
-      const { default: lockfile } = await import("proper-lockfile");
       const path = `${file}-${createHash("sha256").update(key).digest("hex").slice(0, 16)}`;
       // The default for a lost lock throws from a timer, which would end the process.
       const release = await lockfile.lock(path, { ...LOCK, onCompromised: () => undefined }).catch((error) => {

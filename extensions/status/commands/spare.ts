@@ -5,6 +5,7 @@ import { errorMessage } from "#core/errors";
 import type { Prompt, PromptStep, PromptVerdict } from "#core/prompts";
 import { showPages } from "#ui/pages";
 import { costPage } from "./cost.ts";
+import { chooseTheme } from "./theme.ts";
 import { BUILT_IN_PREFIX } from "./yielding.ts";
 
 /**
@@ -99,11 +100,8 @@ function handlersOf(
       const now = pi.getSessionName();
       family.tell(now ? `This session is named "${now}".` : "Usage: /rename <name>");
     },
-    async theme(name, { ui }) {
-      const { chooseTheme } = await import("./theme.ts");
-      // Only pi's own menu can set a pair of themes.
-      await chooseTheme(core, ui, name, () => editor.runPiCommand("/settings", [..."Theme", "\r"]));
-    },
+    // Only pi's own menu can set a pair of themes.
+    theme: (name, { ui }) => chooseTheme(core, ui, name, () => editor.runPiCommand("/settings", [..."Theme", "\r"])),
     usage: (_args, ctx) => showPages(family, "Cost", [costPage(ctx)]),
     vim: editor.toggleVim,
   };

@@ -156,7 +156,7 @@ test("the doctor names every problem and no secret", async () => {
       b: { url: "http://127.0.0.1:1/hunter2?key=hunter2", headers: { Authorization: "hunter2" } },
     }),
   });
-  const result = await checkMcp([])({ ...place, settings: (await load(place)).settings });
+  const result = checkMcp({ ...place, settings: (await load(place)).settings }, []);
   expect(result.rows).toEqual([
     ["a", "stdio no-such-program (user: ~/.claude.json)"],
     ["b", "http http://127.0.0.1:1 (user: ~/.claude.json)"],

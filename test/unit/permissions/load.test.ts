@@ -95,7 +95,7 @@ test("the cycle reaches auto and bypass only when they are offered", () => {
 test("the doctor counts the rules and names what waits for trust", async () => {
   const { host, project } = workplace({ [PROJECT]: rules({ allow: ["Bash(x)"], deny: ["Bash(y)"] }) });
   expect(
-    await checkPermissions(TRUST_SOURCES)({ host, project, settings: await openSettings(host, project) }),
+    await checkPermissions({ host, project, settings: await openSettings(host, project) }, TRUST_SOURCES),
   ).toMatchObject({
     rows: expect.arrayContaining([["Rules", "0 allow, 0 ask, 1 deny"]]),
     findings: [{ message: "permissions.allow in .claude/settings.json is not trusted, and is ignored." }],

@@ -3,6 +3,7 @@ import { costOf } from "#core/charges";
 import { callsIn } from "#core/entries";
 import type { Job } from "#core/job";
 import { isObject } from "#core/json";
+import { statusInput } from "../../../../extensions/status/status-input.ts";
 import { usageByModel } from "../result.ts";
 import { type Handlers, type MainSession, textField } from "./context.ts";
 
@@ -26,8 +27,8 @@ export const WORK_REQUESTS: Handlers = {
     return { backgrounded: moved.length > 0 || typeof callId !== "string" };
   },
 
-  async get_context_usage(_request, { core, ctx, controls }) {
-    const usage = await controls.contextUsage(ctx);
+  get_context_usage(_request, { core, ctx, controls }) {
+    const usage = controls.contextUsage(ctx);
     if (!usage) throw new Error("There is no model, and so no context.");
     const { window, used, reserved, parts } = usage;
     const categories = [
@@ -49,8 +50,8 @@ export const WORK_REQUESTS: Handlers = {
     };
   },
 
-  async get_usage(_request, { core, ctx, turns }) {
-    const { cost } = (await import("../../../../extensions/status/status-input.ts")).statusInput(core, ctx);
+  get_usage(_request, { core, ctx, turns }) {
+    const { cost } = statusInput(core, ctx);
     const spend = turns.spend();
     const session = {
       ...(isObject(cost) && cost),
