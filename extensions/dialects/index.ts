@@ -1,7 +1,8 @@
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { hasEcho, prepareArguments, unknownNote, withoutEcho } from "#core/dialects/arguments";
+import { prepareArguments, unknownNote, withoutEcho } from "#core/dialects/arguments";
+import { splitEcho } from "#core/dialects/echo";
 import { legalName, meantTool } from "#core/dialects/names";
 import { attempt } from "#core/errors";
 import { frameNotice } from "#core/notices";
@@ -86,7 +87,9 @@ export function installDialects(core: Core, { load, resolveWorkdir }: DialectNee
       // Arguments that are no JSON arrive as none, so our own check has only found some missing.
       const isUnreadable = call.argumentsError && /^(Validation failed|Invalid arguments) for tool/.test(text);
       const problem = isUnreadable ? `The arguments are not a JSON object: ${call.argumentsError}` : text;
-      return hasEcho(problem) ? [{ type: "text", text: withoutEcho(tool, problem) }] : undefined;
+      return splitEcho(problem).written !== undefined
+        ? [{ type: "text", text: withoutEcho(tool, problem) }]
+        : undefined;
     }
     // For arguments that were refused, the result is that refusal.
     const unknown = isOurs ? attempt(() => prepareArguments(tool, call.arguments).unknown) : undefined;

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { type Callable, translateArguments, withTimeoutInSeconds } from "#core/dialects/arguments";
+import { splitEcho } from "#core/dialects/echo";
 import { meantTool, textEditorTool } from "#core/dialects/names";
 import { parsedJson } from "#core/dialects/repair";
 import { isObject, type JsonObject } from "#core/json";
@@ -42,7 +43,7 @@ export function asPatch(input: JsonObject, resolveWorkdir: (workdir: string) => 
 
 /** Arguments that were no JSON object, which pi quotes at the end of its error: one encoded twice or badly, or a bare patch. */
 function rescued(error: string): unknown {
-  const written = /\nReceived arguments:\n(.*)$/s.exec(error)?.[1] ?? "";
+  const { written = "" } = splitEcho(error);
   const [text = written] = written.startsWith('"') ? ((parsedJson(`[${written}]`) as unknown[] | undefined) ?? []) : [];
   if (typeof text !== "string") return undefined;
   return text.trimStart().startsWith("*** Begin Patch") ? { input: text } : mended(text);

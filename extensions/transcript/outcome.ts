@@ -1,5 +1,6 @@
 import type { AgentToolResult, Theme } from "@earendil-works/pi-coding-agent";
 import { DENIED } from "#core/ask";
+import { splitEcho } from "#core/dialects/echo";
 import type { ChangeDetails, FileDiff, PatchDetails } from "#core/file-tools";
 import { withoutAgentIds } from "#core/job-text";
 import { isObject } from "#core/json";
@@ -100,7 +101,7 @@ export function isUnanswered(details: unknown): boolean {
 }
 
 function readableResult(text: string): string {
-  return text.startsWith(INVALID)
-    ? text.replace(/\n(?<=\nReceived arguments:\n).*/s, (json) => `\n${readable(json)}`)
-    : readable(text);
+  const { written } = splitEcho(text);
+  if (written === undefined || !text.startsWith(INVALID)) return readable(text);
+  return text.slice(0, text.length - written.length) + readable(written);
 }

@@ -5,12 +5,11 @@ import { errorMessage } from "#core/errors";
 import { isObject, type JsonObject } from "#core/json";
 import { ellipsized, plainLine } from "#core/safe-text";
 import { ALIASES, type Aliases, COMMON_ARGUMENTS, DESCRIPTIVE } from "./aliases.ts";
+import { splitEcho } from "./echo.ts";
 import { isAmong } from "./fold.ts";
 import { repaired, unwrapped } from "./repair.ts";
 import { shapeOf } from "./shape.ts";
 
-/** pi ends its word on invalid arguments by quoting them all. */
-const ECHO = "\n\nReceived arguments:\n";
 const MAX_PROBLEMS_LENGTH = 1000;
 const MAX_SIGNATURE_LENGTH = 1500;
 const MAX_SIGNATURE_DEPTH = 5;
@@ -75,13 +74,9 @@ export function prepareArguments(tool: Callable, given: JsonObject): Prepared {
   return { input, unknown: found.unknown };
 }
 
-export function hasEcho(message: string): boolean {
-  return message.includes(ECHO);
-}
-
 /** pi's word on invalid arguments, with the tool's own in place of those that the model has just written. */
 export function withoutEcho(tool: Callable, message: string, more = ""): string {
-  const [problems = ""] = message.split(ECHO, 1);
+  const { problems } = splitEcho(message);
   return `${ellipsized(problems, MAX_PROBLEMS_LENGTH)}${more}\n${signatureOf(tool)}`;
 }
 
