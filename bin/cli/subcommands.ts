@@ -34,6 +34,8 @@ export interface Subcommand {
   readonly load?: () => Promise<{ define: Define }>;
 }
 
+export const AUTH_ACTIONS = ["login", "logout", "check", "print-api-key", "print-bearer-token"];
+
 export const SUBCOMMANDS: readonly Subcommand[] = [
   { usage: "demo", help: "Take a two-minute tour, with no key or network", load: () => import("./commands/demo.ts") },
   {
@@ -106,7 +108,7 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   {
     usage: "auth <command>",
     help: "Log in to a provider or out of it, or print the status",
-    words: ["login", "logout", "check", "print-api-key", "print-bearer-token"],
+    words: AUTH_ACTIONS,
     only: "status",
     load: () => import("./commands/auth.ts"),
   },

@@ -43,6 +43,24 @@ test("usage errors exit 2 and leave stdout empty, pi's included", async () => {
   }
 });
 
+test("pi's subcommands tell a usage error from a failure, and print outside text as text", async () => {
+  const t = await setup();
+  const cases = [
+    [["install", "--bogus\x1b[2J"], 2],
+    [["install", "./missing\x1b[2J"], 1],
+    [["config", "extra"], 2],
+    [["auth", "bogus\x1b[2J"], 2],
+    [["auth", "logout"], 2],
+    [["auth", "print-api-key", "--bogus"], 2],
+    [["auth", "print-api-key", "--provider", "nobody"], 1],
+  ] as const;
+  for (const [args, code] of cases) {
+    const run = await t.run([...args]);
+    expect(run, args.join(" ")).toMatchObject({ code, stderr: expect.stringMatching(/\w/) });
+    expect(run.stderr).not.toContain("\x1b");
+  }
+});
+
 test("the first run seeds pi's settings once, and leaves the user's own pi alone", async () => {
   const t = await setup({ model: false, env: { ONECODE_STATE_DIR: "~/state", PI_CODING_AGENT_DIR: "~/mypi" } });
   const file = "~/state/agent/settings.json";

@@ -1,6 +1,15 @@
 // What pi takes from, or asks of, the world outside onecode.
 import { feature, ours, pi } from "../substitute.mjs";
 
+const SUBCOMMANDS = `require(${ours("subcommands")})`;
+
+/** @type {(file: string, find: string) => import("../substitute.mjs").Substitution} */
+const plainErrorsAfter = (file, find) => ({
+  file: pi(file),
+  find,
+  put: `${find} const console = ${SUBCOMMANDS}.plainConsole;`,
+});
+
 /** @type {import("../substitute.mjs").Patch[]} */
 export const OUTSIDE = [
   // Google approved this OAuth client for pi alone.
@@ -66,6 +75,21 @@ export const OUTSIDE = [
         find: "Use /trust to save a trust decision, then restart pi.",
         put: "To load them: /permissions trust, then /reload.",
       },
+    ],
+  },
+  // pi's subcommands print outside text raw. Its package commands keep their parsers private, and exit 1 on a usage error.
+  {
+    name: "subcommand-errors",
+    test: ["test/slow/cli.test.ts", "pi's subcommands tell a usage error from a failure"],
+    swaps: [
+      plainErrorsAfter("package-manager-cli.js", 'import chalk from "chalk";'),
+      plainErrorsAfter("main.js", "async function runAuthCommand(args) {"),
+      plainErrorsAfter("main.js", "async function runAuthLogoutCommand(args) {"),
+      plainErrorsAfter("main.js", 'if (agentDirArg.kind === "error") {'),
+      ...["handlePackageCommand", "handleConfigCommand"].map((name) => {
+        const find = `${name}(args, { extensionFactories })`;
+        return { file: pi("main.js"), find, put: `${SUBCOMMANDS}.withUsageStatus(${find})` };
+      }),
     ],
   },
 ];
