@@ -1,7 +1,8 @@
 /** Reads the values of flags, and tells an item of a flag's list from the prompt that follows it. */
-import { statSync } from "node:fs";
+
 import { ownToolName } from "#core/claude-names";
 import { THINKING_LEVELS } from "#core/models";
+import { isFolder } from "#core/paths";
 import type { Goal } from "#core/proof";
 import { type Arguments, oneOf } from "./arguments.ts";
 
@@ -24,9 +25,5 @@ export function looksLikeTools(word: string): boolean {
 }
 
 export function looksLikeDirectory(word: string): boolean {
-  try {
-    return /^(\.\.?|~)\/\S*$/.test(word) || statSync(word).isDirectory();
-  } catch {
-    return false; // Not a path, such as a prompt.
-  }
+  return /^(\.\.?|~)\/\S*$/.test(word) || isFolder(word);
 }

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
+import { attempt } from "#core/errors";
 import { askQuestions } from "./ask.ts";
 import { callsLeftOpen, RESULT_ENTRY } from "./history.ts";
 import { type Question, repairQuestions, withoutOwnAnswerOptions } from "./questions.ts";
@@ -21,9 +22,6 @@ export async function reopenQuestions(core: Core, ctx: ExtensionContext): Promis
 }
 
 function validQuestions(input: unknown): Question[] | undefined {
-  try {
-    return repairQuestions(input).map(withoutOwnAnswerOptions);
-  } catch {
-    return undefined; // The call would have been rejected, so it was never open.
-  }
+  // A call that throws here would have been rejected, so it was never open.
+  return attempt(() => repairQuestions(input).map(withoutOwnAnswerOptions));
 }

@@ -1,4 +1,5 @@
 import type { Answer, Ask, Asking, AskOptions, Outcome } from "./ask.ts";
+import { attempt } from "./errors.ts";
 import type { Frontend } from "./frontend.ts";
 
 export type { Dialog, DialogHost, Viewer } from "./dialog-types.ts";
@@ -30,11 +31,8 @@ export function createDialogs(frontend: Frontend, isLive: () => boolean): Dialog
 
   function announce(request: Ask | undefined): void {
     for (const listener of listeners) {
-      try {
-        listener(request);
-      } catch {
-        // A bell or a hook that fails must not take the request with it.
-      }
+      // A bell or a hook that fails must not take the request with it.
+      attempt(() => listener(request));
     }
   }
 

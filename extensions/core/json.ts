@@ -1,3 +1,4 @@
+import { attempt } from "./errors.ts";
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -11,11 +12,7 @@ export function objectOf(value: unknown): JsonObject {
 
 /** Undefined if the text is not JSON, as a line is that a crash has torn. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 /** The object in a model's reply, which may have words or a fence around it. Empty if there is none. */

@@ -6,7 +6,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
-import { errorCode } from "./errors.ts";
+import { attempt, errorCode } from "./errors.ts";
 import type { Host } from "./host.ts";
 import { followLinks, namesIn } from "./paths.ts";
 import { replaceFile } from "./whole-file.ts";
@@ -108,9 +108,6 @@ async function isStillRunning({ processes, env }: Place, pid: number, isFresh: b
 }
 
 function touch(record: string): void {
-  try {
-    utimesSync(record, new Date(), new Date());
-  } catch {
-    // The state folder is gone, and with it whatever another process could open.
-  }
+  // If the state folder is gone, so is whatever another process could open.
+  attempt(() => utimesSync(record, new Date(), new Date()));
 }

@@ -12,6 +12,7 @@ import {
 } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { attempt, succeeds } from "./errors.ts";
 
 const MAX_LINK_HOPS = 40;
 
@@ -37,22 +38,12 @@ export function isPresent(path: string): boolean {
 }
 
 export function isExecutable(path: string): boolean {
-  if (!isFile(path)) return false;
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false; // Not ours to run.
-  }
+  return isFile(path) && succeeds(() => accessSync(path, constants.X_OK));
 }
 
 /** The names in a folder. One that is missing, is a file or is closed to us has none. */
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(folder)) ?? [];
 }
 
 /** The folders of a `PATH`, without the relative ones, where a project could put a program of its own. */
@@ -87,18 +78,10 @@ export function followLinks(path: string, hops = MAX_LINK_HOPS): string {
   if (dirname(path) === path) return path;
   const parent = followLinks(dirname(path), hops);
   const own = join(parent, basename(path));
-  const target = hops > 0 ? linkTarget(own) : undefined;
+  const target = hops > 0 ? attempt(() => readlinkSync(own)) : undefined; // It may be no link.
   if (target === undefined) return own;
   // Not `resolve`: it would fold a `..` in the target before the links ahead of it are followed.
   return followLinks(isAbsolute(target) ? target : parent + sep + target, hops - 1);
-}
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined; // Not a link.
-  }
 }
 
 /** Whether `path` is `folder` or lies below it. Compares text only. */

@@ -1,4 +1,5 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { succeeds } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
 import { type Reaper, startReaper } from "./reaper.ts";
 
@@ -164,9 +165,5 @@ async function collect({ child, exited, stop }: Started, options: RunOptions): P
 
 /** False when the group has no process left. */
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-pid, signal);
-  } catch {
-    return false;
-  }
+  return succeeds(() => process.kill(-pid, signal));
 }

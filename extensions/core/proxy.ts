@@ -1,5 +1,6 @@
 /** Which way a request leaves: the proxy variables as curl reads them, and what is never sent through a proxy. */
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { succeeds } from "./errors.ts";
 import { isLoopback } from "./local-servers.ts";
 import type { Env } from "./process.ts";
 
@@ -28,11 +29,7 @@ function proxyUrl(value: string | undefined): string | undefined {
     : `http://${text}${hasPort ? "" : `:${CURL_PORT}`}`;
   const url = URL.parse(whole);
   if (!url?.hostname || !/^(?:https?|socks5?):$/.test(url.protocol)) return undefined;
-  try {
-    decodeURIComponent(`${url.username}:${url.password}`);
-  } catch {
-    return undefined;
-  }
+  if (!succeeds(() => decodeURIComponent(`${url.username}:${url.password}`))) return undefined;
   return `${url.protocol}//${url.username || url.password ? `${url.username}:${url.password}@` : ""}${url.host}`;
 }
 

@@ -1,6 +1,7 @@
 /** Tool schemas as providers take them. Fitting only loosens a schema, and puts what it drops into words. */
 import { unescape as percentDecoded } from "node:querystring";
 import type { Tool } from "@earendil-works/pi-ai";
+import { succeeds } from "./errors.ts";
 import { isObject, type JsonObject, objectOf } from "./json.ts";
 import { ellipsized, plainText } from "./safe-text.ts";
 
@@ -187,11 +188,7 @@ function typeOf(value: unknown): string | string[] | undefined {
 }
 
 function isPortable(pattern: string): boolean {
-  try {
-    return new RegExp(pattern) && !UNPORTABLE_PATTERN.test(pattern);
-  } catch {
-    return false;
-  }
+  return succeeds(() => new RegExp(pattern)) && !UNPORTABLE_PATTERN.test(pattern);
 }
 
 /** Both schemas at once, as near as one can say it. The later wins a conflict. */

@@ -2,7 +2,7 @@ import { hash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { formatSize } from "@earendil-works/pi-coding-agent";
-import { errorCode, errorMessage } from "#core/errors";
+import { errorCode, errorMessage, succeeds } from "#core/errors";
 import { isIrreplaceable, replaceFile } from "#core/whole-file";
 
 // Everything here is synchronous, so that no other session of this process gets between a check and a write.
@@ -57,12 +57,7 @@ export function snapshot(real: string): Snapshot | undefined {
 
 /** Goes by the mode too, since root may write anything. */
 export function isReadOnly(real: string, stats: fs.Stats): boolean {
-  try {
-    fs.accessSync(real, fs.constants.W_OK);
-    return (stats.mode & 0o222) === 0;
-  } catch {
-    return true;
-  }
+  return (stats.mode & 0o222) === 0 || !succeeds(() => fs.accessSync(real, fs.constants.W_OK));
 }
 
 /** One file of a change. Without `bytes` it is removed. */

@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { basename, dirname, join, parse, relative } from "node:path";
 import { diffChars } from "diff";
-import { followLinks, isFolder, isInside, isPresent } from "#core/paths";
+import { followLinks, isFolder, isInside, isPresent, namesIn } from "#core/paths";
 import { isReadable, RIPGREP_ARGS, shortPath, type Workspace } from "./workspace.ts";
 
 const SEARCH_MS = 1000;
@@ -47,12 +46,7 @@ function misspelled(path: string): string[] {
     const changes = diffChars(wanted, name, { maxEditLength: Math.min(4, Math.floor(wanted.length / 3) + 1) });
     return changes?.reduce((sum, { added, removed, count }) => sum + (added || removed ? count : 0), 0) ?? Number.NaN;
   };
-  let entries: string[];
-  try {
-    entries = readdirSync(dirname(missing)).slice(0, MAX_ENTRIES);
-  } catch {
-    return []; // The folder is closed to us.
-  }
+  const entries = namesIn(dirname(missing)).slice(0, MAX_ENTRIES);
   const scored = entries.map((name) => ({
     name,
     score: name === basename(missing) ? Number.NaN : distance(name.toLowerCase()),

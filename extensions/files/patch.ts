@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { type Static, Type } from "typebox";
+import { attempt } from "#core/errors";
 import type { PatchDetails } from "#core/file-tools";
 import { resolveToolPath } from "#core/paths";
 import { type Guard, refuse } from "#core/pipeline";
@@ -107,11 +108,8 @@ export function createPatchGuard({ core }: Desk): Guard {
 }
 
 function sectionsOf(patch: string): Section[] {
-  try {
-    return parsePatch(patch);
-  } catch {
-    return []; // It touches nothing: the guard refuses it, with the cause.
-  }
+  // A malformed patch touches nothing: the guard refuses it, with the cause.
+  return attempt(() => parsePatch(patch)) ?? [];
 }
 
 function accessesOf(sections: readonly Section[]): Access[] {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import {
   createReadToolDefinition,
@@ -8,8 +8,9 @@ import {
 import { Type } from "typebox";
 import { UTF8 } from "#core/charset";
 import type { ReadDetails } from "#core/file-tools";
+import { namesIn } from "#core/paths";
 import { type Tool, textResult } from "#core/tool";
-import { snapshot, statOf } from "./disk.ts";
+import { snapshot } from "./disk.ts";
 import { toDocument } from "./document.ts";
 import { describeMissing } from "./missing.ts";
 import { pageBytes, pageOf } from "./page.ts";
@@ -77,10 +78,7 @@ function asSpelledOnDisk(path: string): string {
       .replaceAll("’", "'");
   const name = basename(path);
   if (/^[\w.-]*$/.test(name)) return path;
-  try {
-    if (statOf(path)) return path;
-    return join(dirname(path), readdirSync(dirname(path)).find((other) => plain(other) === plain(name)) ?? name);
-  } catch {
-    return path; // The read itself reports a folder that is missing or closed.
-  }
+  // The read itself reports a folder that is missing or closed.
+  if (existsSync(path)) return path;
+  return join(dirname(path), namesIn(dirname(path)).find((other) => plain(other) === plain(name)) ?? name);
 }

@@ -1,5 +1,6 @@
 /** Keeps track of what the model sees of files by other ways than `read`. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { attempt } from "#core/errors";
 import type { SeenFile, Span } from "#core/file-tools";
 import { followLinks } from "#core/paths";
 import type { AfterStep, ToolCall } from "#core/pipeline";
@@ -148,12 +149,8 @@ function compare(
 ): number {
   const { known } = workspace;
   const real = followLinks(path);
-  let now: Snapshot | undefined;
-  try {
-    now = (statOf(real)?.size ?? 0) <= room ? snapshot(real) : undefined;
-  } catch {
-    return 0; // A file that cannot be read cannot be edited either.
-  }
+  // A file that cannot be read cannot be edited either.
+  const now = attempt(() => ((statOf(real)?.size ?? 0) <= room ? snapshot(real) : undefined));
   const text = now && toDocument(now.bytes)?.text;
   if (!now || text === undefined) return now?.bytes.length ?? 0;
 

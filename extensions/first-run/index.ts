@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { looksLikeKey } from "#core/api-key";
 import type { Core } from "#core/core";
-import { errorMessage } from "#core/errors";
+import { attempt, errorMessage } from "#core/errors";
 import { modelInUse } from "#core/models";
 import type { PromptStep } from "#core/prompts";
 import { createFile } from "#core/whole-file";
@@ -35,11 +35,7 @@ export function installFirstRun(core: Core, needs: SetupNeeds): { awaitModel?: P
     return running;
   }
   function markWelcomed(): void {
-    try {
-      createFile(marker, '{"version":1}\n');
-    } catch {
-      // It is there already, or the hint shows once more.
-    }
+    attempt(() => createFile(marker, '{"version":1}\n')); // It is there already, or the hint shows once more.
   }
   const setUp = (ctx: ExtensionContext, key?: string): Promise<void> =>
     run(async () => {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { folderOfAgent, OTHER_AGENTS } from "#core/config/other-agents";
 import { readConfigText } from "#core/config/text-file";
+import { attempt } from "#core/errors";
 import type { Host, SettingSource } from "#core/host";
 import { expandHome, followLinks, isFile, isFolder, isInside } from "#core/paths";
 
@@ -76,11 +77,8 @@ const hasText = (path: string): boolean => isFile(path) && statSync(path).size >
 
 /** Claude Code leaves an empty file behind when its editor is opened and closed. */
 function hasContent(path: string): boolean {
-  try {
-    return isFolder(path) ? readdirSync(path).length > 0 : hasText(path);
-  } catch {
-    return true; // Loading the folder reports what is wrong with it.
-  }
+  // Loading a folder that cannot be read reports what is wrong with it.
+  return attempt(() => (isFolder(path) ? readdirSync(path).length > 0 : hasText(path))) ?? true;
 }
 
 /** From the outermost ancestor to `folder` itself. */

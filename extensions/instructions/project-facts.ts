@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, opendirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readJsonFile, valueAt } from "#core/config/json-file";
+import { attempt } from "#core/errors";
 import { plainLine } from "#core/safe-text";
 
 const MAX_LISTING_LENGTH = 500;
@@ -103,11 +104,8 @@ function openFolder(root: string, has: Folder["has"]): Folder {
     return stats?.isFile() === true && stats.size <= MAX_MANIFEST_BYTES;
   }
   function read<T>(name: string, how: (file: string) => T): T | undefined {
-    try {
-      return isManifest(name) ? how(join(root, name)) : undefined;
-    } catch {
-      return undefined; // A file that cannot be read shows nothing.
-    }
+    // A file that cannot be read shows nothing.
+    return attempt(() => (isManifest(name) ? how(join(root, name)) : undefined));
   }
   return {
     has,

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Core } from "#core/core";
+import { succeeds } from "#core/errors";
 import { noticeTexts } from "#core/notices";
 import { gitSnapshot } from "./git-snapshot.ts";
 import { memoryIndex } from "./memory.ts";
@@ -53,11 +54,8 @@ export function stateSurroundings(core: Core, snapshots: Snapshots): void {
 function describeFolders({ host, family, profile }: Core): string[] {
   const index = profile.kind === "main" && memoryIndex({ host, project: family.project(), settings: family.settings });
   const memory = index ? [memoryNote.trim().replace("{folder}", () => dirname(index))] : [];
-  try {
-    mkdirSync(family.scratchFolder(), { recursive: true, mode: 0o700 });
-  } catch {
-    return memory; // The home is read-only, so there is no such folder to offer.
-  }
+  // In a read-only home there is no such folder to offer.
+  if (!succeeds(() => mkdirSync(family.scratchFolder(), { recursive: true, mode: 0o700 }))) return memory;
   return [`Keep temporary files in ${family.scratchFolder()}, which needs no approval.`, ...memory];
 }
 

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { readConfigText } from "#core/config/text-file";
+import { attempt } from "#core/errors";
 import type { Family } from "#core/family";
 import type { Target } from "./client.ts";
 
@@ -14,11 +15,8 @@ const FOLDER_MODULES = ["index", "__init__", "mod"];
 
 /** Undefined for a file that is missing, unreadable or too large to check. */
 export function sourceText(path: string): string | undefined {
-  try {
-    return statSync(path).size > MAX_SOURCE_BYTES ? undefined : readConfigText(path);
-  } catch {
-    return undefined; // The tool that touches it reports why.
-  }
+  // The tool that touches it reports why it cannot be read.
+  return attempt(() => (statSync(path).size > MAX_SOURCE_BYTES ? undefined : readConfigText(path)));
 }
 
 async function listFiles(family: Family, { server, root }: Target, args: readonly string[]): Promise<string[]> {

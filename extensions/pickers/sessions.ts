@@ -3,6 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseSkillBlock } from "@earendil-works/pi-coding-agent";
+import { attempt } from "#core/errors";
 import { isObject, type JsonObject, objectOf, parseJson } from "#core/json";
 import { namesIn } from "#core/paths";
 import { textOf } from "#core/tool";
@@ -123,11 +124,8 @@ function describe(file: SessionFile): Session | undefined {
 }
 
 function contentOf({ path }: SessionFile): Buffer {
-  try {
-    return readFileSync(path);
-  } catch {
-    return Buffer.alloc(0); // Deleted meanwhile, or not ours to read: it is left out.
-  }
+  // One that is deleted meanwhile, or not ours to read, is left out.
+  return attempt(() => readFileSync(path)) ?? Buffer.alloc(0);
 }
 
 function lineEnd(bytes: Buffer, from: number): number {

@@ -2,6 +2,7 @@
 
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "#core/errors";
 import { namesIn } from "#core/paths";
 
 export const KEPT_DAYS = 30;
@@ -25,11 +26,8 @@ export function lastDiscarded(folders: readonly string[]): string | undefined {
 
 export function emptyOld(folders: readonly string[], nowMs = Date.now()): void {
   for (const { path } of discardedIn(folders).filter(({ atMs }) => nowMs - atMs > KEPT_MS)) {
-    try {
-      rmSync(path + SUFFIX);
-    } catch {
-      // Another process was first, or the folder is read-only. Neither should keep the list from opening.
-    }
+    // Another process may be first, or the folder read-only. Neither should keep the list from opening.
+    attempt(() => rmSync(path + SUFFIX));
   }
 }
 

@@ -2,15 +2,13 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { readConfigText } from "#core/config/text-file";
+import { attempt } from "#core/errors";
 import { saveFile } from "#core/whole-file";
 
 /** Empty when there is no plan, or none that can be read. */
 export function readPlan(file: string): string {
-  try {
-    return readConfigText(file)?.trim() ?? "";
-  } catch {
-    return ""; // The model is then told to write one, and learns the cause from that attempt.
-  }
+  // If it cannot be read, the model is told to write one, and learns the cause from that attempt.
+  return attempt(() => readConfigText(file))?.trim() ?? "";
 }
 
 export async function writePlan(file: string, plan: string): Promise<void> {

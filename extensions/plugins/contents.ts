@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { relative } from "node:path";
 import { inlineCommands } from "#core/config/inline-shell";
 import { loadMarkdown, type MarkdownResource } from "#core/config/markdown";
+import { attempt } from "#core/errors";
 import { isObject } from "#core/json";
 import type { Plugin, PluginConfig } from "#core/plugin";
 import { counted } from "#ui/format";
@@ -71,9 +72,5 @@ function describe(entry: unknown): string {
 }
 
 function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [folder]; // A single file.
-  }
+  return attempt(() => readdirSync(folder)) ?? [folder]; // It may be a single file.
 }

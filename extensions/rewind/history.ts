@@ -7,6 +7,7 @@ import {
   type SessionHeader,
 } from "@earendil-works/pi-coding-agent";
 import type { Settings } from "#core/config/settings";
+import { attempt } from "#core/errors";
 import type { Host } from "#core/host";
 import { followLinks } from "#core/paths";
 import type { Project } from "#core/project";
@@ -115,11 +116,8 @@ function inherited(host: Host, project: Project, fork: SessionHeader | null | un
 }
 
 function headerOf(file: string): SessionHeader | undefined {
-  try {
-    return JSON.parse(readFileSync(file, "utf8").split("\n", 1)[0] ?? "");
-  } catch {
-    return undefined; // The session has been deleted, and its journal may still be there.
-  }
+  // The session may have been deleted while its journal is still there.
+  return attempt(() => JSON.parse(readFileSync(file, "utf8").split("\n", 1)[0] ?? ""));
 }
 
 /** While a command ran, another session may have made the very change that it seems to have made. */

@@ -1,6 +1,7 @@
 /** In a large repository, git's own objects stand in for copies of the files that match its index. */
 import type { Stats } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "#core/errors";
 import { git } from "#core/git";
 import type { Host } from "#core/host";
 import { gitFolderOf, gitNow, repositoryOf } from "./repository.ts";
@@ -123,12 +124,8 @@ async function offerOf(host: Host, root: string, index: string): Promise<Offer |
 }
 
 function readBlobs(repository: string, loans: readonly Loan[]): (Buffer | undefined)[] {
-  let output: Buffer;
-  try {
-    output = gitNow(repository, ["cat-file", "--batch"], loans.map(({ id }) => `${id}\n`).join(""));
-  } catch {
-    return loans.map(() => undefined); // The preview names each file.
-  }
+  const output = attempt(() => gitNow(repository, ["cat-file", "--batch"], loans.map(({ id }) => `${id}\n`).join("")));
+  if (!output) return loans.map(() => undefined); // The preview names each file.
   let at = 0;
   return loans.map(({ size }) => {
     const start = output.indexOf("\n", at) + 1;

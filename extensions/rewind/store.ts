@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { readJsonFile } from "#core/config/json-file";
-import { errorCode } from "#core/errors";
+import { attempt, errorCode } from "#core/errors";
 import { replaceFile } from "#core/whole-file";
 import type { Limits } from "./settings.ts";
 import { openWholeFiles, type WholeFiles } from "./whole.ts";
@@ -113,12 +113,9 @@ export function openStore(folder: string, limits: Limits): Store {
       return id;
     },
     load(id) {
-      try {
-        const object = inflateSync(fs.readFileSync(pathOf(id)));
-        return idOf(object) === id ? object.subarray(object.indexOf(0) + 1) : undefined;
-      } catch {
-        return undefined; // The caller names the file that it cannot restore.
-      }
+      // The caller names the file that it cannot restore.
+      const object = attempt(() => inflateSync(fs.readFileSync(pathOf(id))));
+      return object && idOf(object) === id ? object.subarray(object.indexOf(0) + 1) : undefined;
     },
   };
 }

@@ -1,7 +1,8 @@
-import { type Dirent, readdirSync, type Stats } from "node:fs";
+import { readdirSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import { readConfigText } from "#core/config/text-file";
+import { attempt } from "#core/errors";
 import { statOf } from "./state.ts";
 
 /** Holds outside git too. A project's own rules can take these back. */
@@ -92,11 +93,7 @@ function baseRules(repository: string, known: Rules | undefined): Rules {
 }
 
 function readRules(file: string): string | undefined {
-  try {
-    return readConfigText(file);
-  } catch {
-    return undefined; // git does without an unreadable one too.
-  }
+  return attempt(() => readConfigText(file)); // git does without an unreadable one too.
 }
 
 function rulesOf(folder: string, text: string, outer: Rules | undefined, known: Rules | undefined): Rules {
@@ -110,13 +107,8 @@ function list(
   excluded: readonly string[],
   counts: (path: string) => boolean,
 ): Listing["children"] | undefined {
-  let entries: Dirent[];
-  try {
-    entries = readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return undefined; // Reported to the visitor.
-  }
-  return entries.flatMap((entry) => {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })); // A failure is reported to the visitor.
+  return entries?.flatMap((entry) => {
     const path = `${folder}/${entry.name}`;
     // A submodule's `.git` is a file, without which its other files would come back as strays.
     if ((entry.name === ".git" && !entry.isFile()) || excluded.includes(path)) return [];

@@ -49,11 +49,7 @@ export function installCutOff({ pi, family, profile, session, tools }: Core): Cu
 
   function forget(): void {
     savedBytes = 0;
-    try {
-      rmSync(file(), { force: true });
-    } catch {
-      // Its folder cannot be used, so there is no such file.
-    }
+    attempt(() => rmSync(file(), { force: true })); // If its folder cannot be used, there is no such file.
   }
 
   function start({ id }: Call): void {

@@ -2,6 +2,7 @@
 import { statSync, unlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer } from "#core/ask";
+import { succeeds } from "#core/errors";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { isAgentsCommand } from "#core/process";
@@ -41,11 +42,7 @@ function isStillParked({ file, bytes, entryId }: NonNullable<Posting["parked"]>)
 }
 
 function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return succeeds(() => process.kill(pid, 0));
 }
 
 /** `gone` has each request that has left the inbox, with the place where it was answered, if it was. */

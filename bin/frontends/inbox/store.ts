@@ -3,6 +3,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import type { Asking } from "#core/ask";
+import { attempt } from "#core/errors";
 import type { Host } from "#core/host";
 import { isObject } from "#core/json";
 import { replaceFile } from "#core/whole-file";
@@ -81,12 +82,8 @@ export function watchRecords(folder: string, look: () => Promise<void>): { refre
 }
 
 export function readRecord<T>(file: string): T | undefined {
-  try {
-    const record: unknown = JSON.parse(readFileSync(file, "utf8"));
-    return isObject(record) && record.version === 1 ? (record as T) : undefined;
-  } catch {
-    return undefined;
-  }
+  const record: unknown = attempt(() => JSON.parse(readFileSync(file, "utf8")));
+  return isObject(record) && record.version === 1 ? (record as T) : undefined;
 }
 
 /** Goes with an answer, so that it counts only for the request that was shown. */

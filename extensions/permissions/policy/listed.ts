@@ -1,6 +1,7 @@
 /** The files behind a word that another command fills in, found by running that command's listing. */
 import { lstatSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { attempt } from "#core/errors";
 import { isReadOnly } from "#core/shell/effects";
 import { expandGlob } from "#core/shell/glob";
 import { type Listing, UNKNOWN, type Word } from "#core/shell/types";
@@ -68,11 +69,8 @@ export function notableListed(word: Word, cwd: string, survey: Survey): Place[] 
 /** Only a link is followed by itself: `locate` remembers the folders, which thousands of files share. */
 function look(path: string, cwd: string, files: Files): { place: Place; isFolder: boolean } {
   const place = below(files.locate(dirname(path), cwd), basename(path));
-  try {
-    const stats = /^\.{0,2}$/.test(basename(path)) ? undefined : lstatSync(place.real);
-    if (stats && !stats.isSymbolicLink()) return { place, isFolder: stats.isDirectory() };
-  } catch {
-    // Missing or closed to us: judged by its name.
-  }
+  // What is missing or closed to us is judged by its name.
+  const stats = /^\.{0,2}$/.test(basename(path)) ? undefined : attempt(() => lstatSync(place.real));
+  if (stats && !stats.isSymbolicLink()) return { place, isFolder: stats.isDirectory() };
   return { place: files.locate(path, cwd), isFolder: true };
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { attempt } from "#core/errors";
 import { isFile } from "#core/paths";
 import { effectsOf } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
@@ -68,9 +69,8 @@ function textOf({ value }: Word, cwd: string, survey: Survey): string | undefine
       writer.program === "cat" && writer.words.length === 1 && !writer.redirects.some((one) => one.appends);
     return isCopy ? writer.redirects.findLast(({ kind }) => kind === "text")?.target.value : undefined;
   }
-  try {
-    return isFile(path) && statSync(path).size <= MAX_PATCH_BYTES ? readFileSync(path, "utf8") : undefined;
-  } catch {
-    return undefined; // Closed to us.
-  }
+  // It may be closed to us.
+  return attempt(() =>
+    isFile(path) && statSync(path).size <= MAX_PATCH_BYTES ? readFileSync(path, "utf8") : undefined,
+  );
 }

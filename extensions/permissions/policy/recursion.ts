@@ -1,6 +1,7 @@
 /** The files below a folder that a command searches, copies or removes whole. */
 import { type Dirent, readdirSync } from "node:fs";
 import ignore from "ignore";
+import { attempt } from "#core/errors";
 import { isFolder } from "#core/paths";
 import { GREP_RECURSES } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
@@ -154,9 +155,5 @@ function restrictedForRipgrep(command: Command, root: Place, survey: Survey): Ju
 }
 
 function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return []; // Nor can the command list it.
-  }
+  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []; // Nor can the command list it.
 }

@@ -3,6 +3,7 @@ import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import type { ApprovalAsk, Ask } from "#core/ask";
 import type { Core } from "#core/core";
 import { prepareArguments } from "#core/dialects/arguments";
+import { attempt } from "#core/errors";
 import { isObject, type JsonObject, objectOf } from "#core/json";
 import { ellipsized, revealedLine } from "#core/safe-text";
 import { type Access, type Tool, type ToolCall, textOf } from "#core/tool";
@@ -142,7 +143,8 @@ function describe(
   { pathOf }: Editor,
 ): Omit<Card, "toolCallId"> {
   const command = accesses.find((access) => access.kind === "command")?.command;
-  const subject = subjectOf(tool, input) ?? accesses.find((access) => access.kind === "url")?.url;
+  // The input may be one that the pipeline will refuse.
+  const subject = attempt(() => tool?.subject?.(input)) ?? accesses.find((access) => access.kind === "url")?.url;
   const what = command ?? [tool?.label ?? name, subject].filter(Boolean).join(" ");
   const line = typeof input.offset === "number" && name === "read" ? Math.max(1, Math.trunc(input.offset)) : undefined;
   return {
@@ -152,15 +154,6 @@ function describe(
     locations: accesses.flatMap((access) => ("path" in access ? { path: pathOf(access.path), line } : [])),
     rawInput: input,
   };
-}
-
-/** The input may be one that the pipeline will refuse. */
-function subjectOf(tool: Tool | undefined, input: JsonObject): string | undefined {
-  try {
-    return tool?.subject?.(input);
-  } catch {
-    return undefined;
-  }
 }
 
 function outcomeOf({ kind, name }: Card, result: CallResult, editor: Editor): Omit<ToolCallUpdate, "toolCallId"> {
