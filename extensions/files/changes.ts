@@ -5,16 +5,8 @@ import type { AddChangeTool, ChangeDetails, ChangeTool } from "#core/file-tools"
 import { followLinks } from "#core/paths";
 import { type Guard, refuse } from "#core/pipeline";
 import { type Preview, type Tool, textResult } from "#core/tool";
-import {
-  capDiff,
-  changedLines,
-  countLines,
-  type Diff,
-  type DiffLimits,
-  diffTexts,
-  formatNumbered,
-  formatUnified,
-} from "./diff.ts";
+import { countChanges } from "#ui/diff";
+import { capDiff, changedLines, type Diff, type DiffLimits, diffTexts, formatNumbered, formatUnified } from "./diff.ts";
 import { hashOf, saveAll, snapshot } from "./disk.ts";
 import { alter, type Desk, type Draft, type Obstacle, openDraft } from "./draft.ts";
 import { describeObstacles } from "./refusals.ts";
@@ -177,8 +169,7 @@ function detailsOf({ path, real, old, source, before, bytes, seen }: Draft, diff
     file: { path, real, hash: bytes ? hashOf(bytes) : (old?.hash ?? "") },
     diff: formatNumbered(stored),
     ...stored,
-    added: countLines(diff, "+"),
-    removed: countLines(diff, "-"),
+    ...countChanges(diff.hunks),
     ...(original !== undefined && original.length <= MAX_STORED_ORIGINAL_CHARS && { original }),
     seen: typeof seen === "string" ? [] : seen,
   };

@@ -83,10 +83,6 @@ export function capDiff(diff: Diff, limits: DiffLimits): Diff {
   return { hunks, cut };
 }
 
-export function countLines({ hunks }: Diff, sign: "+" | "-"): number {
-  return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line[0] === sign).length, 0);
-}
-
 /** The lines of the new text that a change touched, as in "3-5, 9". A removal counts as the line that follows it. */
 export function changedLines({ hunks }: Diff, most: number): string {
   const runs: [number, number][] = [];

@@ -2,9 +2,8 @@ import { resolve } from "node:path";
 import { type Static, Type } from "typebox";
 import type { SearchDetails } from "#core/file-tools";
 import { expandHome } from "#core/paths";
-import { type Tool, textResult } from "#core/tool";
+import type { Tool } from "#core/tool";
 import { listResults } from "./listing.ts";
-import { pageBytes } from "./page.ts";
 import { narrowTo, ripgrep } from "./ripgrep.ts";
 import { shortPath, type Workspace } from "./workspace.ts";
 
@@ -45,15 +44,7 @@ export function createFindTool(workspace: Workspace): Tool<typeof parameters, Se
       const { output, locate, warning } = await ripgrep(workspace, { targets, path, glob, args, signal });
       const files = output.split("\0").slice(0, -1).sort();
       const rows = files.flatMap((name) => locate(name) ?? []).map((file) => shortPath(core, file));
-      const { text, details } = listResults(rows, {
-        unit: "files",
-        offset,
-        limit,
-        bytes: pageBytes(core),
-        none: "No files found.",
-        warning,
-      });
-      return textResult(text, details);
+      return listResults(core, rows, { unit: "files", offset, limit, none: "No files found.", warning });
     },
   };
 }

@@ -1,8 +1,7 @@
 import { type Static, Type } from "typebox";
 import type { SearchDetails } from "#core/file-tools";
-import { type Tool, textResult } from "#core/tool";
+import type { Tool } from "#core/tool";
 import { listResults } from "./listing.ts";
-import { pageBytes } from "./page.ts";
 import { type Found, narrowTo, ripgrep } from "./ripgrep.ts";
 import { shortPath, type Workspace } from "./workspace.ts";
 
@@ -56,15 +55,13 @@ export function createGrepTool(workspace: Workspace): Tool<typeof parameters, Se
         return mode === "count" ? `${name}:${lines[0]}` : name;
       });
       const unit = mode === "content" ? "lines" : "files";
-      const { text, details } = listResults(rows, {
+      return listResults(core, rows, {
         unit,
         offset,
         limit,
-        bytes: pageBytes(core),
         none: !input.literal && input.pattern.includes("\\|") ? NO_LITERAL_BAR : "No matches.",
         warning: found.warning,
       });
-      return textResult(text, details);
     },
   };
 }

@@ -2,11 +2,10 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Type } from "typebox";
 import type { SearchDetails } from "#core/file-tools";
-import { type Tool, textResult } from "#core/tool";
+import type { Tool } from "#core/tool";
 import { statOf } from "./disk.ts";
 import { listResults } from "./listing.ts";
 import { describeMissing } from "./missing.ts";
-import { pageBytes } from "./page.ts";
 import { pathSubject, targetOf, type Workspace } from "./workspace.ts";
 
 const DEFAULT_LIMIT = 500;
@@ -37,14 +36,7 @@ export function createLsTool(workspace: Workspace): Tool<typeof parameters, Sear
         .filter(({ name }) => !isHidden(join(path, name)) && (real === path || !isHidden(join(real, name))))
         .map((entry) => entry.name + (entry.isDirectory() ? "/" : entry.isSymbolicLink() ? "@" : ""))
         .sort();
-      const { text, details } = listResults(rows, {
-        unit: "entries",
-        offset,
-        limit,
-        bytes: pageBytes(core),
-        none: "The folder is empty.",
-      });
-      return textResult(text, details);
+      return listResults(core, rows, { unit: "entries", offset, limit, none: "The folder is empty." });
     },
   };
 }

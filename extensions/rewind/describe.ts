@@ -10,7 +10,7 @@ import { counted } from "#ui/format";
 import type { Prompt } from "./history.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { Restored } from "./restore.ts";
-import type { State } from "./state.ts";
+import { bytesOf, type State } from "./state.ts";
 import type { Store } from "./store.ts";
 
 const PROMPT_CHARS = 200;
@@ -122,8 +122,7 @@ function diffOf(store: Store, { path, before, after }: Step): Line[] {
 }
 
 export function contentOf(store: Store, state: State): Buffer {
-  if (state.kind === "link") return Buffer.from(`link to ${state.target}\n`);
-  return (state.kind === "file" && store.load(state.id)) || Buffer.alloc(0);
+  return bytesOf(store, state) ?? Buffer.alloc(0);
 }
 
 export function outcomeText({ done, kept, failed }: Restored, name: Namer): string {

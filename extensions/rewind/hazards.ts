@@ -60,9 +60,8 @@ export async function hazardsOf({ commands }: ShellLine, scene: Scene): Promise<
   });
   for (const [index, command] of commands.entries()) {
     const context = { ...scene, guesses, candidates, later: commands.slice(index + 1) };
-    const own: Hazard[][] = [];
     const doubts = guesses && hasOddGlobs ? widenedGlobs(command) : [];
-    for (const cwd of command.cwds) own.push(doubts.flatMap((act) => guess(act, cwd, scene.root)));
+    const own = command.cwds.map((cwd) => doubts.flatMap((act) => guess(act, cwd, scene.root)));
     for (const cwd of command.cwds) own.push(await hazardsIn(command, cwd, context, probe));
     found.push(own.flat());
   }

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { lstat, readdir, readFile, readlink, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { storeFolder } from "./journal.ts";
@@ -22,7 +23,8 @@ interface Item {
 export async function prune(state: string, limits: Limits, spared: readonly string[], now = Date.now()): Promise<void> {
   const folder = storeFolder(state);
   const usage = readUsage(folder);
-  if (now - usage.prunedAt < (usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS)) return;
+  const grace = usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS;
+  if (now - usage.prunedAt < grace) return;
   const oldest = now - limits.days * DAY_MS;
   for (const project of await itemsIn(join(state, "projects"))) {
     const kept = await Promise.all(["sessions", "workflows"].map((name) => itemsIn(join(project.path, name))));
@@ -53,7 +55,6 @@ export async function prune(state: string, limits: Limits, spared: readonly stri
   for (const [id, object] of [...objects, ...whole]) {
     if (needed.has(id)) continue;
     // A running session may hold a young object that it has not recorded yet.
-    const grace = usage.bytes > limits.storageBytes * CROWDED ? HOUR_MS : DAY_MS;
     if (now - object.modified < grace) bytes += object.bytes;
     else await rm(object.path, { force: true });
   }
@@ -85,13 +86,12 @@ function idOf({ path }: Item): string {
 /** Never looks behind a link. */
 async function itemsIn(folder: string): Promise<Item[]> {
   // What is missing, or vanishes meanwhile, needs no pruning.
-  const statOf = (path: string): Promise<Awaited<ReturnType<typeof lstat>> | undefined> =>
-    lstat(path).catch(() => undefined);
+  const statOf = (path: string): Promise<Stats | undefined> => lstat(path).catch(() => undefined);
   if (!(await statOf(folder))?.isDirectory()) return [];
   const items = (await readdir(folder).catch(() => [])).map(async (name) => {
     const path = join(folder, name);
     const stats = await statOf(path);
-    return stats ? [{ path, modified: Number(stats.mtimeMs), bytes: diskBytes(Number(stats.size)) }] : [];
+    return stats ? [{ path, modified: stats.mtimeMs, bytes: diskBytes(stats.size) }] : [];
   });
   return (await Promise.all(items)).flat();
 }

@@ -48,6 +48,17 @@ export function omissionOf(store: Store, state: State): Omission | undefined {
   return state.kind === "file" && state.size !== undefined && !store.whole.has(state.id) ? "large" : undefined;
 }
 
+/** What a state holds, as a diff shows it. Undefined if there is no copy. */
+export function bytesOf(store: Store, state: State): Buffer | undefined {
+  if (state.kind === "file") return store.load(state.id);
+  if (state.kind === "link") return Buffer.from(`link to ${state.target}\n`);
+  return state.kind === "unsaved" ? undefined : Buffer.alloc(0);
+}
+
+export function isFileLike({ kind }: State): boolean {
+  return kind === "file" || kind === "link" || kind === "unsaved";
+}
+
 export function isIgnored(state: State): boolean {
   return state.kind === "unsaved" && state.why === "ignored";
 }

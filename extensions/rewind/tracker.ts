@@ -15,7 +15,7 @@ import { type Kept, keep } from "./keep.ts";
 import { type Offer, openLender } from "./lender.ts";
 import { lossOf } from "./loss.ts";
 import { limitsOf } from "./settings.ts";
-import { type Change, capture, isIgnored, isSame, type State, statOf, unsaved } from "./state.ts";
+import { type Change, capture, isFileLike, isIgnored, isSame, type State, statOf, unsaved } from "./state.ts";
 import { openStore, type Store } from "./store.ts";
 import { writeTargets } from "./targets.ts";
 import { createTree, MAX_ENTRIES, MAX_TREE_MB, type Tree } from "./tree.ts";
@@ -213,8 +213,7 @@ function report(observer: Observer, fact: Extract<Fact, { since: number }>, at: 
   if (isByCommand && fact.unwatched) observer.blindAt = at;
   for (const { path, before, after, doubtful } of fact.changes) {
     const states = [before, after];
-    const isFile = states.some(({ kind }) => kind === "file" || kind === "link" || kind === "unsaved");
-    if (!isFile || states.some(isIgnored) || path.includes("/.git/") || (doubtful && isIdle)) continue;
+    if (!states.some(isFileLike) || states.some(isIgnored) || path.includes("/.git/") || (doubtful && isIdle)) continue;
     observer.edits.push({ path, before: fingerprint(before), after: fingerprint(after), at, isByCommand });
   }
 }

@@ -2,7 +2,7 @@ import { structuredPatch } from "diff";
 import { detectEncoding } from "#core/charset";
 import type { FileDiff } from "#core/file-tools";
 import type { Plan } from "../plan.ts";
-import type { State } from "../state.ts";
+import { bytesOf, type State } from "../state.ts";
 import type { Store } from "../store.ts";
 
 /** How one file differs between two times. */
@@ -56,12 +56,6 @@ export function compare(store: Store, path: string, before: State, after: State)
   const [removed, added] = [lines(old, "-"), lines(now, "+")];
   const whole = { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length };
   return { diff: { path, hunks: [{ ...whole, lines: [...removed, ...added] }] }, notes };
-}
-
-function bytesOf(store: Store, state: State): Buffer | undefined {
-  if (state.kind === "file") return store.load(state.id);
-  if (state.kind === "link") return Buffer.from(`link to ${state.target}\n`);
-  return state.kind === "unsaved" ? undefined : Buffer.alloc(0);
 }
 
 function textOf(bytes: Buffer): string | undefined {

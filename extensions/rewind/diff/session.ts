@@ -2,7 +2,7 @@ import { countChanges } from "#ui/diff";
 import type { History, Prompt } from "../history.ts";
 import type { JournalRecord } from "../journal.ts";
 import { ONLY_COPY, type Plan, planUndo } from "../plan.ts";
-import { ABSENT, isSame, type State } from "../state.ts";
+import { ABSENT, isFileLike, isSame } from "../state.ts";
 import { type Content, compare, type FileChange, verbOf } from "./file-change.ts";
 
 /** What the session's tools, commands and agents have changed and no rewind has taken back. */
@@ -61,8 +61,4 @@ function changesIn(
     };
     return [change];
   });
-}
-
-function isFileLike({ kind }: State): boolean {
-  return kind === "file" || kind === "link" || kind === "unsaved";
 }
