@@ -18,9 +18,18 @@ export function legalName(name: string): string {
 /** A copy in which no string, nor any key, holds half a surrogate pair. The same value if none does. */
 export function wellFormed<T>(value: T): T {
   if (typeof value === "string") return value.toWellFormed() as T;
-  if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value);
-  const mended = entries.map(([key, inner]) => [key.toWellFormed(), wellFormed(inner)] as const);
-  if (mended.every(([key, inner], index) => key === entries[index]?.[0] && inner === entries[index][1])) return value;
-  return (Array.isArray(value) ? mended.map(([, inner]) => inner) : Object.fromEntries(mended)) as T;
+  if (isWellFormed(value)) return value;
+  if (Array.isArray(value)) return value.map(wellFormed) as T;
+  return Object.fromEntries(
+    Object.entries(value as object).map(([key, inner]) => [key.toWellFormed(), wellFormed(inner)]),
+  ) as T;
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === "string") return value.isWellFormed();
+  return (
+    typeof value !== "object" ||
+    !value ||
+    (Object.keys(value).every(isWellFormed) && Object.values(value).every(isWellFormed))
+  );
 }

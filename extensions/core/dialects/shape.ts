@@ -25,8 +25,20 @@ function typeOf(value: unknown): string {
   return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
+/** A call's arguments are compared with their schema several times on their way to the tool. */
+const known = new WeakMap<object, { root: unknown; shape: Shape }>();
+
 /** `root` is the whole schema, in which references are looked up. */
 export function shapeOf(schema: unknown, root: unknown): Shape {
+  if (!isObject(schema)) return {};
+  const earlier = known.get(schema);
+  if (earlier && earlier.root === root) return earlier.shape;
+  const shape = readShape(schema, root);
+  known.set(schema, { root, shape });
+  return shape;
+}
+
+function readShape(schema: JsonObject, root: unknown): Shape {
   const branches = branchesOf(schema, root);
   if (!branches || branches.some((branch) => typesOf(branch).length === 0)) return {};
   const only = (type: string): JsonObject | undefined => {

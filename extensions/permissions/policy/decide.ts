@@ -129,8 +129,8 @@ function applyMode(part: Part, { opinion }: Request, { mode }: Policy): Judgemen
 
 /** Whether a deny rule covers every call of a tool, so that the model need not be offered it. */
 export function removesTool(tool: ToolIdentity, rules: readonly Rule[]): boolean {
-  const names = isAbout(tool);
-  return rules.some((rule) => rule.verdict === "deny" && rule.target.kind === "all" && names(rule));
+  const removing = rules.filter(({ verdict, target }) => verdict === "deny" && target.kind === "all");
+  return removing.length > 0 && removing.some(isAbout(tool));
 }
 
 /** Gives a test of whether a search must leave out an absolute path, because a Read deny or ask rule covers it. */

@@ -53,8 +53,9 @@ export function createPlaces(policy: Policy): Places {
     followed.set(path, real);
     return real;
   };
-  // Folder by folder, so that paths share the work, and a missing one costs no more than one that exists.
+  // What is missing goes folder by folder, so that such paths share the work. So does `..`, which must follow any link.
   const followLast = (path: string): string => {
+    if (!path.includes("..") && isPresent(path)) return followLinks(path);
     const own = join(follow(dirname(path)), basename(path));
     return isPresent(own) ? followLinks(own) : own;
   };
