@@ -11,6 +11,7 @@ import { piDir, root } from "./packages.mjs";
 import { PATCHES } from "./patches/index.mjs";
 import { buildSideFile, leaveOut, sideName } from "./side-files.mjs";
 import { substitute } from "./substitute.mjs";
+import { trimUndici } from "./undici.mjs";
 
 /**
  * Builds `main.cjs`, a `<name>.worker.cjs` for each `<name>.worker.ts`, the side files and the assets.
@@ -59,7 +60,7 @@ export function modulesOfMain(sides) {
           { test: /./, sideEffects: false },
         ],
       },
-      plugins: [leaveOut(sides), useCatalog(), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
+      plugins: [leaveOut(sides), useCatalog(), trimUndici(), substitute(PATCHES.flatMap(({ swaps }) => swaps))],
     },
     { preserveModules: true, exports: "named", strict: false },
   );

@@ -57,6 +57,14 @@ test("converts each kind of content, in the built worker", async () => {
   expect(busy).toMatch(/HTTP 429 Too Many Requests. Retry after 7 s.*Slow down/s);
 });
 
+test("a site may send headers as long as a browser takes", async () => {
+  const headers = { "content-security-policy": "a".repeat(100_000) };
+  const site = await startSite({ "/": { headers, type: "text/plain", body: "Behind the headers" } });
+  const t = await setup({ args: UNGATED, script: [load, call("web_fetch", { url: site.url }), say("ok")] });
+  await t.print("go");
+  expect(t.model.last.results.at(-1)?.text).toContain("Behind the headers");
+});
+
 test("the gate judges each host, a prompt goes to the reader, and parts come from the cache", async () => {
   const other = await startSite({});
   const site = await startSite({

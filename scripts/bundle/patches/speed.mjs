@@ -52,7 +52,7 @@ const DEFERRED = [
   lazySegmenter(tui("utils.js"), "word"),
   lazySegmenter(dependency("@earendil-works/pi-codemode", "dist/ranking.js"), "word"),
   // The rarer grammars load when a code block names one. As a side file, they are handed the main file's highlighter.
-  { file: pi("utils/syntax-highlight.js"), find: 'import("highlight.js/lib/index.js")', put: "Promise.resolve()" },
+  interactive("void loadAllHighlightLanguages()", "if (false) loadAllHighlightLanguages()"),
   {
     file: pi("utils/syntax-highlight.js"),
     find: "export function supportsLanguage(name) {",
