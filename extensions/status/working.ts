@@ -1,14 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { formatDuration } from "#core/job-text";
+import { onNextBeat } from "#ui/beat";
 import { formatTokens } from "#ui/format";
 import { keyLabel } from "#ui/key-hints";
 import { SPINNER } from "./settings.ts";
 import { renderTurn, TURN_ENTRY, type Turn } from "./turn-entry.ts";
 
 const PULSE = ["·", "•", "●", "●", "•", "·"];
-const PULSE_MS = 200;
-const TICK_MS = 500;
 const CHARS_PER_TOKEN = 4;
 /** Narrower than this, the line has no room for its hint. */
 const HINT_COLUMNS = 64;
@@ -24,7 +23,6 @@ interface Running {
   chars: number;
   isThinking: boolean;
   finished: boolean;
-  readonly timer: NodeJS.Timeout | undefined;
 }
 
 /** The working line, with time and tokens, and the line that gives a turn's duration once it is over. */
@@ -38,16 +36,23 @@ export function installWorking({ pi, family }: Core): void {
     said = text;
   }
 
+  function pulse(own: Running, beat: number): void {
+    const ctx = family.mainContext();
+    if (turn !== own) return;
+    onNextBeat((next) => pulse(own, next));
+    if (beat % 2 === 1 || own.waitingSince !== undefined) return;
+    const mark = PULSE[(beat / 2) % PULSE.length] ?? "";
+    ctx?.ui.setWorkingIndicator({ frames: [ctx.ui.theme.fg("accent", mark)] });
+    show(ctx);
+  }
+
   pi.registerEntryRenderer(TURN_ENTRY, renderTurn);
   // Retries and compactions start the agent again within one turn.
-  pi.on("agent_start", (_event, ctx) => {
+  pi.on("agent_start", () => {
     if (turn || family.settings.get(SPINNER) === false) return;
-    const timer = setInterval(() => show(family.mainContext()), TICK_MS).unref();
     const now = performance.now();
-    turn = { startedAt: now, askedAt: now, modelMs: 0, tokens: 0, chars: 0, isThinking: false, finished: false, timer };
-    const frames = PULSE.map((frame) => ctx.ui.theme.fg("accent", frame));
-    ctx.ui.setWorkingIndicator({ frames, intervalMs: PULSE_MS });
-    show(ctx);
+    turn = { startedAt: now, askedAt: now, modelMs: 0, tokens: 0, chars: 0, isThinking: false, finished: false };
+    pulse(turn, 0);
   });
   pi.on("turn_start", () => {
     if (turn) turn.askedAt = performance.now();
@@ -70,19 +75,17 @@ export function installWorking({ pi, family }: Core): void {
   });
   pi.on("agent_settled", (_event, ctx) => {
     if (!turn) return;
-    const { modelMs, finished, timer } = turn;
+    const { modelMs, finished } = turn;
     pi.appendEntry<Turn>(TURN_ENTRY, {
       version: 1,
       ms: Math.round(elapsed(turn)),
       modelMs: Math.round(modelMs),
       finished,
     });
-    clearInterval(timer);
     turn = undefined;
     show(ctx);
   });
   pi.on("session_shutdown", () => {
-    clearInterval(turn?.timer);
     turn = undefined;
   });
 }

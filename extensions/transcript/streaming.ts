@@ -2,7 +2,7 @@
 import { Markdown } from "@earendil-works/pi-tui";
 
 /** The part that is drawn afresh for each frame is shortened once it has grown by this many characters. */
-const STEP = 400;
+const STEP = 200;
 /** A part that stays longer than this, such as a table, is drawn for no more than one part in `REST` of the time. */
 const LONG = 4000;
 const REST = 30;

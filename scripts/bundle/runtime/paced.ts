@@ -1,7 +1,8 @@
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
+import { onNextBeat } from "#ui/beat";
 
-/** Text still seems to flow at this pace. */
-const PACE_MS = 100;
+/** pi copies a reply's text and lines for each frame, so one of more characters than this moves at half the pace. */
+const LONG = 50_000;
 
 type Listener = (event: AgentSessionEvent) => unknown;
 
@@ -11,7 +12,8 @@ type Listener = (event: AgentSessionEvent) => unknown;
  */
 export function paced(listener: Listener): Listener {
   let held: AgentSessionEvent | undefined;
-  let timer: NodeJS.Timeout | undefined;
+  let isWaiting = false;
+  let length = 0;
   function release(): boolean {
     const event = held;
     held = undefined;
@@ -19,18 +21,22 @@ export function paced(listener: Listener): Listener {
     return event !== undefined;
   }
   function wait(): void {
-    timer = setTimeout(() => {
-      timer = undefined;
+    isWaiting = true;
+    onNextBeat((beat) => {
+      if (length > LONG && beat % 2 === 1) return wait();
+      isWaiting = false;
       if (release()) wait();
-    }, PACE_MS).unref();
+    });
   }
   return (event) => {
     if (event.type !== "message_update" || !("delta" in event.assistantMessageEvent)) {
       release();
+      length = 0;
       return listener(event);
     }
     held = event;
-    if (timer) return undefined;
+    length += event.assistantMessageEvent.delta.length;
+    if (isWaiting) return undefined;
     wait();
     return release();
   };

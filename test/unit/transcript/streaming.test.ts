@@ -78,3 +78,19 @@ test("of a burst of deltas the first and the last are drawn, and none after the 
   vi.runAllTimers();
   expect(seen).toEqual([delta("a"), delta("c"), delta("e"), end]);
 });
+
+test("a very long reply moves at half the pace", () => {
+  const shownIn = (beats: number, text: string) => {
+    const seen: unknown[] = [];
+    const listener = paced((event) => seen.push(event));
+    for (let beat = 0; beat < beats; beat++) {
+      listener({ type: "message_update", assistantMessageEvent: { delta: text } } as AgentSessionEvent);
+      vi.advanceTimersToNextTimer();
+    }
+    const count = seen.length;
+    vi.runAllTimers();
+    return count;
+  };
+  expect(shownIn(20, "a")).toBe(20);
+  expect(shownIn(20, "a".repeat(60_000))).toBeOneOf([10, 11]);
+});
