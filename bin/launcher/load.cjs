@@ -4,18 +4,13 @@ const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
+const { bePatient, withDefaults } = require("./jit.cjs");
 const { cacheDir, isWritable } = require("./places.cjs");
 
 /** @typedef {{ run(installation: import("#core/host").Installation, argv: string[]): Promise<void> }} Entry */
 
 /** Long enough for a first answer to begin, and too short for V8 to discard the start-up code as unused. */
 const SAVE_AFTER_REQUEST_MS = 3000;
-/**
- * By default V8 optimises a function 20 times sooner. Most of a session's code then costs more to optimise than it ever
- * saves: a fifth of the CPU time of a tool call.
- */
-const PATIENT_JIT =
-  "--invocation-count-for-maglev=8000 --invocation-count-for-turbofan=60000 --no-profile-guided-optimization";
 
 /**
  * Runs the bundle's files with a V8 code cache. Node's own compile cache is taken before any code has run; this one is
@@ -30,7 +25,7 @@ function loadBundle(bundle, mode) {
   const { buildId } = JSON.parse(fs.readFileSync(path.join(bundle, "package.json"), "utf8"));
   const caches = isWritable(bundle) ? path.join(bundle, "code-cache") : path.join(cacheDir(), "code", buildId);
   // V8 checks little more than the length of the source, so the name has to identify the rest.
-  let key = `${buildId}-${process.versions.v8}-${process.arch}-${mode}`;
+  const key = `${buildId}-${process.versions.v8}-${process.arch}-${mode}`;
   const nodeRequire = createRequire(path.join(bundle, "main.cjs"));
   /** @type {Map<string, unknown>} */
   const modules = new Map();
@@ -39,8 +34,8 @@ function loadBundle(bundle, mode) {
 
   /** @type {(id: string) => unknown} */
   const bundleRequire = (id) => {
-    // The bundle asks for Node's own modules some 700 times, and Node's loader is slow even when it has the answer.
-    if (!modules.has(id)) modules.set(id, /^\.\/[^/]+\.cjs$/.test(id) ? load(id) : nodeRequire(id));
+    // The bundle asks for Node's own modules hundreds of times, and Node's loader is slow even when it has the answer.
+    if (!modules.has(id)) modules.set(id, /^\.\/[^/]+\.cjs$/.test(id) ? load(id) : withDefaults(() => nodeRequire(id)));
     return modules.get(id);
   };
 
@@ -68,21 +63,13 @@ function loadBundle(bundle, mode) {
       else if (!hasProvisional) save(`${file}.provisional`, script);
     }
   };
-  // A code cache fits only the flags that it was made under, and so do those of Node's own modules. So the flags change
-  // after the start, once its caches are saved, and a file that loads later keeps a cache of another name.
-  /** @type {() => void} */
-  const settle = () => {
-    saveAll();
-    require("node:v8").setFlagsFromString(PATIENT_JIT);
-    key += "-later";
-  };
-  subscribe("undici:client:sendHeaders", (message) => {
+  subscribe("undici:request:create", (message) => {
     if (hasRequested || /** @type {{ request: { method: string } }} */ (message).request.method !== "POST") return;
     hasRequested = true;
-    if (unsaved.length === 0) settle();
-    else setTimeout(settle, SAVE_AFTER_REQUEST_MS).unref();
+    setTimeout(saveAll, SAVE_AFTER_REQUEST_MS).unref();
   });
   process.once("exit", saveAll);
+  bePatient();
   return /** @type {Entry} */ (bundleRequire("./main.cjs"));
 }
 

@@ -39,11 +39,18 @@ interface Walk {
   readonly inlined: { count: number };
 }
 
+/** Every agent declares the same tools. */
+const converted: Record<SchemaDialect, WeakMap<object, JsonObject>> = {
+  standard: new WeakMap(),
+  grammar: new WeakMap(),
+};
+
 /** The tool with a schema in the part of draft 2020-12 that every provider takes. What that cannot say, it describes. */
 export function fitTool(tool: Tool, dialect: SchemaDialect): Tool {
   const root = tool.parameters as JsonObject;
-  const walk = { root, dialect, within: ["#"], inlined: { count: 0 } };
-  const { anyOf, enum: _enum, description, ...parameters } = convert(root, walk);
+  const whole = converted[dialect].get(root) ?? convert(root, { root, dialect, within: ["#"], inlined: { count: 0 } });
+  converted[dialect].set(root, whole);
+  const { anyOf, enum: _enum, description, ...parameters } = whole;
   const forms = Array.isArray(anyOf) ? anyOf.filter(isObject) : [];
   const notes = [tool.description, description === tool.description ? undefined : description, describeForms(forms)];
   return {

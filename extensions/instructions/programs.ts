@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { release } from "node:os";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { followLinks, pathFolders } from "#core/paths";
 import type { Env } from "#core/process";
 
 /** What commands can count on. It is read from the disk, because starting a program would delay the first request. */
 export function describePrograms(env: Env, shellPath: string | undefined, platform: string = process.platform): string {
   const folders = pathFolders(env.PATH);
-  const find = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
+  const find = (name: string): string | undefined => folders.map((folder) => `${folder}/${name}`).find(existsSync);
   const sed = find("sed");
   const facts = [
     `Platform: ${platformName(platform)}.`,

@@ -35,6 +35,7 @@ function watchReplies({ pi }: Core, { stop }: Replies): void {
   let wasCut = false;
 
   function isTool(written: string): boolean {
+    if (!written) return false;
     const names = pi.getAllTools().map(({ name }) => name);
     return names.includes(meantTool(written, names) ?? "");
   }

@@ -30,6 +30,7 @@ export function parseToolList(words: readonly string[]): ToolEntry[] {
 
 /** The entries of a list that are about a tool. */
 export function entriesFor(entries: readonly ToolEntry[], tool: ToolIdentity, effect: Effect): ToolEntry[] {
+  if (entries.length === 0) return [];
   const matches = toolMatcher(tool);
   return entries.filter(({ name }) => matches(toolKey(name), effect));
 }

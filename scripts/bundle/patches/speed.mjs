@@ -136,6 +136,12 @@ const NO_COPY = [
     put: `const isExposed = ["context", "context_with_system", "before_provider_request"].some((event) => this.hasHandlers(event));
       let currentMessages = isExposed ? structuredClone(messages) : [...messages];`,
   },
+  // It also copies every tool's schema five times, to see whether one has changed.
+  {
+    file: dependency("@earendil-works/pi-ai", "dist/utils/transcript.js"),
+    find: "JSON.parse(JSON.stringify(tool.parameters))",
+    put: `require(${ours("plain-schema")}).plainSchema(tool.parameters)`,
+  },
 ];
 
 /** @type {Substitution[]} */
