@@ -1,7 +1,7 @@
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
-import { prepareArguments, unknownNote, withoutEcho } from "#core/dialects/arguments";
+import { prepareArguments, unknownArguments, unknownNote, withoutEcho } from "#core/dialects/arguments";
 import { splitEcho } from "#core/dialects/echo";
 import { legalName, meantTool } from "#core/dialects/names";
 import { attempt } from "#core/errors";
@@ -92,7 +92,7 @@ export function installDialects(core: Core, { load, resolveWorkdir }: DialectNee
         : undefined;
     }
     // For arguments that were refused, the result is that refusal.
-    const unknown = isOurs ? attempt(() => prepareArguments(tool, call.arguments).unknown) : undefined;
+    const unknown = isOurs ? attempt(() => unknownArguments(tool, call.arguments)) : undefined;
     return unknown?.length ? [...content, { type: "text", text: frameNotice(unknownNote(tool, unknown)) }] : undefined;
   }
 

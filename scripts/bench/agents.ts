@@ -5,7 +5,7 @@ import { type Measurement, median, type Scenario } from "./runner/scenario.ts";
 
 const AGENTS = 64;
 const WARM_UP_ROUNDS = 1;
-const ROUNDS = 3;
+const ROUNDS = 5;
 /** The only thing that a run may print. */
 const CROWD_WARNING = /^onecode: This session has started \d+ agents.*\n/;
 const TASK = "Read the note";

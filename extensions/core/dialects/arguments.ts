@@ -15,6 +15,8 @@ const MAX_SIGNATURE_LENGTH = 1500;
 const MAX_SIGNATURE_DEPTH = 5;
 const MAX_NAMES_LENGTH = 200;
 
+const unknownOnceChecked = new WeakMap<JsonObject, readonly string[]>();
+
 export interface Callable {
   readonly name: string;
   readonly parameters: TSchema;
@@ -71,7 +73,13 @@ export function prepareArguments(tool: Callable, given: JsonObject): Prepared {
     const also = found.unknown.length > 0 ? `\n  - ${listed(found.unknown)}: not among its arguments` : "";
     throw new Error(withoutEcho(tool, errorMessage(error), also));
   }
+  unknownOnceChecked.set(given, found.unknown);
   return { input, unknown: found.unknown };
+}
+
+/** `Prepared.unknown`, without checking a call's arguments for a second time. */
+export function unknownArguments(tool: Callable, given: JsonObject): readonly string[] {
+  return unknownOnceChecked.get(given) ?? prepareArguments(tool, given).unknown;
 }
 
 /** pi's word on invalid arguments, with the tool's own in place of those that the model has just written. */

@@ -3,8 +3,17 @@ import { effectsOf } from "#core/shell/effects";
 import { parseShell } from "#core/shell/parse";
 import type { Access } from "#core/tool";
 
+/** Several steps ask after each call. */
+const known = new WeakMap<object, readonly string[]>();
+
 /** The paths that a call read or wrote, as far as its command line tells. */
-export function touchedPaths(accesses: readonly Access[], home: string): string[] {
+export function touchedPaths(accesses: readonly Access[], home: string): readonly string[] {
+  const paths = known.get(accesses) ?? pathsOf(accesses, home);
+  known.set(accesses, paths);
+  return paths;
+}
+
+function pathsOf(accesses: readonly Access[], home: string): string[] {
   return accesses.flatMap((access) => {
     if (access.kind === "read" || access.kind === "write") return access.path;
     if (access.kind !== "command") return [];
