@@ -154,5 +154,5 @@ export async function streamingAgainst(name: string, other: Viewer, ratio: numbe
   return measurements;
 }
 
-/** Stock pi takes nine tenths of a core, so this budget stands for 9% of one. `--peers` compares with Claude Code. */
-export const measure: Scenario = async () => streamingAgainst("pi", await likePi(piIn), 0.1);
+/** The target is 1.5 times Claude Code, which `--peers` checks. Claude Code takes about a tenth of what pi takes. */
+export const measure: Scenario = async () => streamingAgainst("pi", await likePi(piIn), 0.15);
