@@ -13,7 +13,7 @@ import { askQuestions } from "./ask-user/ask.ts";
 import { installAskUser } from "./ask-user/index.ts";
 import { createBlocks, installAutoMode } from "./auto-mode/index.ts";
 import { installExit } from "./background/ending.ts";
-import { createHandover, installBackground } from "./background/index.ts";
+import { type Handover, installBackground } from "./background/index.ts";
 import { installBtw } from "./btw/index.ts";
 import { createBudget, installBudget } from "./budget/index.ts";
 import { installCompaction } from "./compaction/index.ts";
@@ -91,7 +91,7 @@ import { createWorktrees, installWorktrees } from "./worktrees/index.ts";
  * made here lasts for the process, in the factory for a family, and in `installSession` for one session.
  */
 export function compose(host: Host): ExtensionFactory {
-  const handover = createHandover();
+  const handover: Handover = { ended: [] };
   const approvals = createTrust(host);
   const gateMemory = createGateMemory();
   const worktrees = createWorktrees(host);
@@ -150,7 +150,7 @@ export function compose(host: Host): ExtensionFactory {
       // The screen, the place of work, and what talks to the user.
       const gateways = installGateways(core);
       const status = installStatus(core);
-      const pickers = installPickers(core, { connect: (ctx, provider) => connectByKey(core, ctx, provider) });
+      const pickers = installPickers(core, (ctx, provider) => connectByKey(core, ctx, provider));
       const editor = installEditor(core, editorMemory, pickers);
       const instructions = installInstructions(core, { isHidden: view.isHidden, snapshots });
       const trust = installTrust(core, [...TRUST_SOURCES, instructions.unapproved, skillCatalog.laterTrust]);
@@ -160,8 +160,8 @@ export function compose(host: Host): ExtensionFactory {
       const outputStyles = installStyles(core, plugins.enabled);
       installTranscript(core);
       installSharedTranscript(core);
-      const askUser = installAskUser(core, { hasOutsideAnswerer: () => hookRegistry.intercepts("ask_user_question") });
-      installDoctor(core, { checks: CHECKS, plugins: plugins.enabled });
+      const askUser = installAskUser(core, () => hookRegistry.intercepts("ask_user_question"));
+      installDoctor(core, CHECKS, plugins.enabled);
       const models = installModels(core, missingModels);
 
       // The gate, and the commands that it confines.
@@ -240,10 +240,10 @@ export function compose(host: Host): ExtensionFactory {
         findCommand: (name) => (core.host.frontend.supplied?.isVerbatim ? undefined : skillCatalog.find(name)),
         validate: files.guard,
       });
-      const replies = installReplies(core, { fail: member.fail });
-      const budget = installBudget(core, familyBudget, { fail: member.fail });
-      const compaction = installCompaction(core, { stop: replies.stop });
-      const localServers = installLocalServers(core, { checkWindow: compaction.checkWindow });
+      const stopTurn = installReplies(core, member.fail);
+      const budget = installBudget(core, familyBudget, member.fail);
+      const compaction = installCompaction(core, stopTurn);
+      const localServers = installLocalServers(core, compaction.checkWindow);
       const failover = installFailover(core, outages);
       const provider = installProvider(core);
       const setEffort = installEffort(core, effort);

@@ -15,18 +15,14 @@ import { createTool, explainStrayCalls } from "./tool.ts";
 import { renderers, showLateAnswers } from "./transcript.ts";
 import { unpark } from "./unpark.ts";
 
-export interface AskUserNeeds {
-  /** Whether a hook may answer where no dialog can be shown. The tool is then offered. */
-  hasOutsideAnswerer?(): boolean;
-}
-
 export interface AskUser {
   readonly offer?: StartStep;
   /** What the user submitted on this branch, oldest first. Never what a hook or another program answered. */
   userAnswers(ctx: ExtensionContext): Result[];
 }
 
-export function installAskUser(core: Core, needs: AskUserNeeds = {}): AskUser {
+/** `hasOutsideAnswerer` says whether a hook may answer where no dialog can be shown. The tool is then offered. */
+export function installAskUser(core: Core, hasOutsideAnswerer: () => boolean): AskUser {
   explainStrayCalls(core);
   if (core.profile.kind === "main") {
     registerCommands(core);
@@ -36,14 +32,14 @@ export function installAskUser(core: Core, needs: AskUserNeeds = {}): AskUser {
     });
   }
   return {
-    offer: core.profile.kind === "main" ? offerTool(core, needs) : undefined,
+    offer: core.profile.kind === "main" ? offerTool(core, hasOutsideAnswerer) : undefined,
     userAnswers: (ctx) =>
       submittedResults(ctx.sessionManager.getBranch()).filter(({ answeredBy }) => answeredBy === "user"),
   };
 }
 
 /** Only once the session starts: pi refuses to start if two extensions load with the same tool. */
-function offerTool(core: Core, needs: AskUserNeeds): StartStep {
+function offerTool(core: Core, hasOutsideAnswerer: () => boolean): StartStep {
   const { pi, family, host } = core;
   const parks = host.options.onQuestion === "park";
   if (parks) stopWhenParked(core);
@@ -53,7 +49,7 @@ function offerTool(core: Core, needs: AskUserNeeds): StartStep {
   return (ctx, { reason }) => {
     if (core.tools.get(TOOL_NAME)) return;
     if (pi.getAllTools().some(({ name }) => name === TOOL_NAME)) return family.warn(STRINGS.otherExtension);
-    const canBeAnswered = parks || core.can.ask("questions") || needs.hasOutsideAnswerer?.();
+    const canBeAnswered = parks || core.can.ask("questions") || hasOutsideAnswerer();
     if (canBeAnswered) core.tools.add(createTool(core));
     if (!core.can.draw || reason === "reload") return;
     (isWaiting(ctx) ? unpark : reopenQuestions)(core, ctx).catch((error) =>

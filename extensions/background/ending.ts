@@ -17,10 +17,6 @@ export interface Handover {
   readonly ended: string[];
 }
 
-export function createHandover(): Handover {
-  return { ended: [] };
-}
-
 /** The question whether to stop the running work for what the user is about to do. Undefined if there is none. */
 export function aboutRunningWork({ family }: Core, action: keyof typeof LEADS, also?: string): ChoiceAsk | undefined {
   const active = family.jobs.active();

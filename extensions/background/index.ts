@@ -12,7 +12,7 @@ import { createTimers } from "./timers.ts";
 import { jobTree } from "./tree.ts";
 import { wakeupTool } from "./wakeup-tool.ts";
 
-export { createHandover } from "./ending.ts";
+export type { Handover };
 
 const MAX_RESTATED = 30;
 

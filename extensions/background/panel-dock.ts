@@ -5,12 +5,8 @@ import { askBeforeReload } from "./reload.ts";
 
 const WIDGET = "onecode:jobs";
 
-export interface Dock {
-  focus(): void;
-}
-
 /** Puts the panel under the editor when the first job starts, so a session without jobs pays nothing for it. */
-export function createDock(core: Core): Dock {
+export function createDock(core: Core): { focus(): void } {
   const { family } = core;
   let isMounted = false;
   let panel: JobPanel | undefined;

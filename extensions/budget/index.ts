@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { FailChild } from "#core/agent";
 import type { Core } from "#core/core";
 import type { CompactStep } from "#core/pipeline";
 import type { PromptStep } from "#core/prompts";
@@ -11,21 +12,16 @@ export { createBudget } from "./budget.ts";
 
 const STATUS = "onecode:budget";
 
-export interface BudgetNeeds {
-  /** Gives a child the reason that it reports for stopping. */
-  fail(failure: { cause: "budget"; message: string }): void;
-}
-
 /** Holds a session's requests and tool calls at the cap. */
 export function installBudget(
   core: Core,
   budget: Budget,
-  needs: BudgetNeeds,
+  failChild: FailChild,
 ): { admit: RequestStep; admitSummary: CompactStep; askAgain?: PromptStep } {
   const { pi, host, family, profile } = core;
 
   function report(message: string): void {
-    needs.fail({ cause: "budget", message });
+    failChild({ cause: "budget", message });
     if (!core.can.reachUser) host.frontend.fail({ cause: "budget", message });
     else if (profile.kind === "main") family.warn(message);
   }

@@ -7,14 +7,10 @@ import { restate } from "./restate.ts";
 import { type CheckWindow, type Stop, watchWindow } from "./small-window.ts";
 import { NO_SUMMARY, requestSummary } from "./summary-request.ts";
 
-export interface CompactionNeeds {
-  readonly stop: Stop;
-}
-
 /** Shapes pi's summaries, and says when the window is too small for them to help. */
 export function installCompaction(
   core: Core,
-  { stop }: CompactionNeeds,
+  stop: Stop,
 ): { prepare: CompactStep; summarise: RequestStep; checkWindow: CheckWindow } {
   const { pi, can, family, notices, requests } = core;
   const pieces = new WeakSet<ModelRequest>();

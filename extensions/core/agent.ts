@@ -41,6 +41,9 @@ export interface AgentUsage {
 /** `refused`: it never started, because of a bad request or a limit of the tree. */
 export type AgentFailure = "refused" | "provider" | "max-turns" | "idle" | "budget" | "schema" | "other";
 
+/** Sets the reason that a child reports to its parent. It does nothing in the main session. */
+export type FailChild = (failure: { cause: AgentFailure; message: string }) => void;
+
 export type AgentEnding =
   | { readonly status: "completed" /** Present when there was a `schema`. */; readonly value?: unknown }
   | { readonly status: "failed"; readonly cause: AgentFailure; readonly message: string }

@@ -8,20 +8,16 @@ import fix from "./fix.md";
 import { formatReport } from "./report.ts";
 import { examineSession, reportPage } from "./session.ts";
 
-export interface DoctorNeeds {
-  readonly checks: readonly Check[];
-  readonly plugins: Plugins;
-}
-
 /** `/doctor report` shows the report, and `/doctor` hands it to the model, whose every call passes the gate. */
-export function installDoctor({ pi, host, family, notices, profile, can }: Core, needs: DoctorNeeds): void {
+export function installDoctor(core: Core, checks: readonly Check[], plugins: Plugins): void {
+  const { pi, host, family, notices, profile, can } = core;
   if (profile.kind !== "main") return;
   pi.registerCommand("doctor", {
     description: "Have the model repair the set-up, or only show it: /doctor report",
     getArgumentCompletions: (typed) => complete(["report"], typed),
     async handler(args, ctx) {
       const model = modelInUse(ctx);
-      const report = await examineSession(family, needs.checks, { plugins: needs.plugins(), model });
+      const report = await examineSession(family, checks, { plugins: plugins(), model });
       const request = args.trim();
       if (request === "report" || !model) return showPages(family, "Doctor", [reportPage(report)]);
       if (!request && report.findings.every(({ level }) => level === "info")) {

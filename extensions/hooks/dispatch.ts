@@ -24,6 +24,7 @@ const MAX_WARNING_LENGTH = 500;
 
 export interface DispatchNeeds {
   readonly registry: HookRegistry;
+  readonly attachments: Attachments;
   /** The shell's directory, which follows the model's `cd`. */
   cwd(): string;
   mode(): PermissionMode;
@@ -56,8 +57,9 @@ interface Narrowing {
   readonly isAside?: boolean;
 }
 
-export function createDispatcher(core: Core, needs: DispatchNeeds, attachments: Attachments): Dispatcher {
-  const forEvent = (event: HookEvent): Hook[] => [...needs.registry.forEvent(event), ...attachments.forEvent(event)];
+export function createDispatcher(core: Core, needs: DispatchNeeds): Dispatcher {
+  const { registry, attachments } = needs;
+  const forEvent = (event: HookEvent): Hook[] => [...registry.forEvent(event), ...attachments.forEvent(event)];
   const trace = createTrace(core);
 
   return {
@@ -76,15 +78,14 @@ export function createDispatcher(core: Core, needs: DispatchNeeds, attachments: 
       trace?.(
         `${event}${name && ` ${call ? claudeToolNames(name)[0] : name}`}: ${hooks.length} of ${all.length} match`,
       );
-      const selection = { event, hooks, trace, succeeded: attachments.succeeded };
-      return hooks.length > 0 ? (occasion) => fire(core, needs, selection, occasion) : undefined;
+      return hooks.length > 0 ? (occasion) => fire(core, needs, { event, hooks, trace }, occasion) : undefined;
     },
   };
 }
 
 type Trace = ((line: string) => void) | undefined;
 
-interface Selection extends Pick<Attachments, "succeeded"> {
+interface Selection {
   readonly event: HookEvent;
   readonly hooks: readonly Hook[];
   readonly trace: Trace;
@@ -98,11 +99,11 @@ function createTrace({ host: { env }, family, profile }: Core): Trace {
 async function fire(
   core: Core,
   needs: DispatchNeeds,
-  { event, hooks, trace, succeeded }: Selection,
+  { event, hooks, trace }: Selection,
   occasion: Occasion,
 ): Promise<Reply[]> {
   const { family } = core;
-  const { registry } = needs;
+  const { registry, attachments } = needs;
   const { ctx } = occasion;
   const common = commonFields(core, needs, event, ctx);
   const inputOf = (hook: Hook): string =>
@@ -130,7 +131,7 @@ async function fire(
     const took = `${Math.round(performance.now() - startedAt)} ms`;
     trace?.(`${event} \`${name}\` (${hook.file}), ${took}: ${ellipsized(JSON.stringify(ran), MAX_WARNING_LENGTH)}`);
     const reply = readReply(event, `\`${name}\``, ran);
-    if (ran.kind === "exited" && ran.code === 0 && !reply.block) succeeded(hook);
+    if (ran.kind === "exited" && ran.code === 0 && !reply.block) attachments.succeeded(hook);
     if (reply.failure) family.warn(`The ${event} hook ${ellipsized(reply.failure, MAX_WARNING_LENGTH)} (${hook.file})`);
     const [block, context, message] = await Promise.all([reply.block, reply.context, reply.message].map(fitted));
     if (message) family.warn(`${event} hook: ${message}`);

@@ -1,3 +1,4 @@
+import type { FailChild } from "#core/agent";
 import type { AskStep } from "#core/ask";
 import type { AttachedHooks } from "#core/config/attached-hooks";
 import type { Core } from "#core/core";
@@ -7,19 +8,17 @@ import type { PromptStep } from "#core/prompts";
 import { revealedLine } from "#core/safe-text";
 import type { StartStep } from "#core/session";
 import { showReport } from "#ui/report";
-import type { Attachments } from "./attached.ts";
 import { createDispatcher, type DispatchNeeds } from "./dispatch.ts";
 import { listAttached, listHooks } from "./inventory.ts";
 import { createPromptEvents, type FindCommand } from "./prompt-events.ts";
 import { createRequestEvent } from "./request-event.ts";
 import { installSessionEvents } from "./session-events.ts";
 import { createToolEvents, type ToolEventNeeds, type ToolEvents } from "./tool-events.ts";
-import { type FailChild, installHalt, installStopEvents } from "./turn-events.ts";
+import { installHalt, installStopEvents } from "./turn-events.ts";
 
 export interface HooksNeeds extends DispatchNeeds, ToolEventNeeds {
   /** The hooks of every skill and agent, in use or not. */
   attachable(): readonly AttachedHooks[];
-  readonly attachments: Attachments;
   readonly failChild: FailChild;
   readonly findCommand: FindCommand;
 }
@@ -32,8 +31,8 @@ export interface Hooks extends ToolEvents {
 }
 
 export function installHooks(core: Core, needs: HooksNeeds): Hooks {
-  const { registry, attachments } = needs;
-  const dispatcher = createDispatcher(core, needs, attachments);
+  const { registry } = needs;
+  const dispatcher = createDispatcher(core, needs);
   const { start, started, preCompact } = installSessionEvents(core, dispatcher, registry);
   installStopEvents(core, dispatcher);
   const isMain = core.profile.kind === "main";
@@ -41,7 +40,7 @@ export function installHooks(core: Core, needs: HooksNeeds): Hooks {
   const halt = installHalt(core, needs.failChild);
   return {
     ...createToolEvents(core, dispatcher, { ...needs, halt }),
-    permissionRequest: createRequestEvent(core, dispatcher, { registry, halt }),
+    permissionRequest: createRequestEvent(core, dispatcher, registry, halt),
     sessionStart: start,
     promptSubmit: isMain ? createPromptEvents(dispatcher, { ...needs, started }) : undefined,
     preCompact,

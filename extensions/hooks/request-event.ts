@@ -9,18 +9,14 @@ import { type Dispatcher, gather } from "./dispatch.ts";
 import { callFields, isApproved, type Part, partsOf, rewritten, UNMERGEABLE } from "./parts.ts";
 import type { HookRegistry } from "./registry.ts";
 import type { Reply } from "./reply.ts";
-
-interface RequestEventNeeds {
-  readonly registry: HookRegistry;
-  /** Ends the run before its next request. */
-  halt(reason: string | undefined): void;
-}
+import type { Halt } from "./turn-events.ts";
 
 /** Runs `PermissionRequest` for every kind of request. A hook can answer only one that comes with its call. */
 export function createRequestEvent(
   { can, family }: Core,
   dispatcher: Dispatcher,
-  { registry, halt }: RequestEventNeeds,
+  registry: HookRegistry,
+  halt: Halt,
 ): AskStep {
   return async (request, call) => {
     const ctx = call?.ctx ?? family.mainContext();

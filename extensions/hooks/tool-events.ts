@@ -18,6 +18,7 @@ import { textOf } from "#core/tool";
 import { type Dispatcher, fromHook, gather } from "./dispatch.ts";
 import { callFields, isApproved, outcomeOf, type Part, partsOf, rewritten, UNMERGEABLE } from "./parts.ts";
 import type { Reply } from "./reply.ts";
+import type { Halt } from "./turn-events.ts";
 
 const ASK_USER = "ask_user_question";
 const EXIT_PLAN = "exit_plan_mode";
@@ -38,9 +39,8 @@ export interface ToolEvents {
   readonly postToolUse: AfterStep;
 }
 
-type Needs = ToolEventNeeds & { halt(reason: string | undefined): void };
+type Needs = ToolEventNeeds & { readonly halt: Halt };
 
-/** `halt` ends the run before its next request. */
 export function createToolEvents(core: Core, dispatcher: Dispatcher, needs: Needs): ToolEvents {
   const startedAt = new WeakMap<ToolCall, number>();
   return {

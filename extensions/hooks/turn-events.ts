@@ -1,5 +1,6 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { AgentBeforeSettleEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { FailChild } from "#core/agent";
 import type { Core } from "#core/core";
 import { messagesIn } from "#core/entries";
 import type { JsonObject } from "#core/json";
@@ -20,14 +21,10 @@ const ERROR_KINDS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["invalid_request", /\b4\d\d\b|invalid.request/i],
 ];
 
-/** Sets the reason that a child reports to its parent. It does nothing in the main session. */
-export type FailChild = (failure: { cause: "other"; message: string }) => void;
+/** What `continue: false` does: the calls under way finish, and no further request is sent. */
+export type Halt = (reason: string | undefined) => void;
 
-/** Gives the function behind `continue: false`: the calls under way finish, and no further request is sent. */
-export function installHalt(
-  { pi, host, family, profile, can }: Core,
-  failChild: FailChild,
-): (reason: string | undefined) => void {
+export function installHalt({ pi, host, family, profile, can }: Core, failChild: FailChild): Halt {
   let message: string | undefined;
   pi.on("turn_start", (_event, ctx) => {
     if (!message) return;

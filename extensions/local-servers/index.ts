@@ -14,15 +14,11 @@ const TINY_WINDOW = 16_000;
 /** The servers that may drop what does not fit. llama.cpp and vLLM refuse such a request instead. */
 const DROPS: readonly ServerKind[] = ["ollama", "lmstudio", "server"];
 
-export interface LocalServerNeeds {
-  /** Stops the turn if the model's window leaves no room. Ollama tells its window only when a request is due. */
-  checkWindow?(ctx: ExtensionContext): void;
-}
-
 /** Keeps a local model's recorded window true to its server, and notices when the server drops part of a request. */
 export function installLocalServers(
   core: Core,
-  { checkWindow }: LocalServerNeeds = {},
+  /** Stops the turn if the model's window leaves no room. Ollama tells its window only when a request is due. */
+  checkWindow?: (ctx: ExtensionContext) => void,
 ): { start: StartStep; watch: RequestStep } {
   const { pi, host, family } = core;
   /** Whether the server has given the window since this prompt began. Ollama and LM Studio need the model loaded. */

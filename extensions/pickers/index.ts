@@ -1,7 +1,7 @@
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import { chooseModel, type ModelNeeds } from "./model.ts";
+import { type Connect, chooseModel } from "./model.ts";
 import { resume } from "./resume.ts";
 
 /** Answers a line that pi's terminal would otherwise answer itself. Returns whether it did. */
@@ -11,7 +11,7 @@ type TakeOver = (line: string) => boolean;
 const RESUME = "onecode:resume";
 
 /** `/model` and `/resume`. pi keeps those names for its own pickers, so the prompt editor hands the lines over. */
-export function installPickers(core: Core, needs: ModelNeeds): TakeOver {
+export function installPickers(core: Core, connect: Connect): TakeOver {
   const { pi, family, session, can } = core;
   if (!can.draw) return () => false;
   pi.registerCommand(RESUME, {
@@ -24,7 +24,7 @@ export function installPickers(core: Core, needs: ModelNeeds): TakeOver {
     const ctx = name ? family.mainContext() : undefined;
     if (!ctx) return false;
     if (name === "resume") pi.sendUserMessage(`/${RESUME}${rest}`, { expandPromptTemplates: true });
-    else chooseModel(core, ctx, needs, rest.trim()).catch((error) => family.tell(errorMessage(error), "error"));
+    else chooseModel(core, ctx, connect, rest.trim()).catch((error) => family.tell(errorMessage(error), "error"));
     return true;
   };
 }

@@ -9,10 +9,8 @@ import { formatTokens } from "#ui/format";
 import { showPanel } from "#ui/panel";
 import { Picker, type PickerRow, startsWords } from "#ui/picker";
 
-export interface ModelNeeds {
-  /** Asks for a provider's key. False if there is none afterwards. */
-  connect(ctx: ExtensionContext, provider: string): Promise<boolean>;
-}
+/** Asks for a provider's key. False if there is none afterwards. */
+export type Connect = (ctx: ExtensionContext, provider: string) => Promise<boolean>;
 
 interface Listed {
   readonly model: Model<Api>;
@@ -28,11 +26,11 @@ const EXTRA_USAGE =
   "outside your plan's limits. /settings turns this warning off.";
 
 /** Switches at once if `wanted` names one connected model, and otherwise shows those that it could mean. */
-export async function chooseModel(core: Core, ctx: ExtensionContext, needs: ModelNeeds, wanted: string): Promise<void> {
+export async function chooseModel(core: Core, ctx: ExtensionContext, connect: Connect, wanted: string): Promise<void> {
   const named = wanted ? namedModel(listModels(ctx), wanted) : undefined;
   const { model, asDefault } = named ? { model: named, asDefault: false } : ((await pick(core, ctx, wanted)) ?? {});
   if (!model || !core.family.mainContext()) return;
-  if (!ctx.modelRegistry.hasConfiguredAuth(model) && !(await needs.connect(ctx, model.provider))) return;
+  if (!ctx.modelRegistry.hasConfiguredAuth(model) && !(await connect(ctx, model.provider))) return;
   const providerBefore = ctx.model?.provider;
   if (!(await core.pi.setModel(model))) throw new Error(`${model.provider} is not connected. /login connects it.`);
   if (asDefault) await saveDefaultModel(core.host, model);

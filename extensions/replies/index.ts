@@ -1,36 +1,27 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { FailChild } from "#core/agent";
 import type { Core } from "#core/core";
 import { meantTool } from "#core/dialects/names";
 import { goOnWith } from "#core/notices";
 import { CUT_CALL_RESULT, type Fault, faultOf, MAX_TRIES } from "./faults.ts";
 import { createRepeats, NOTICE_AT, STOP_AT } from "./repeats.ts";
 
-export interface RepliesNeeds {
-  /** Gives a child the reason that it reports for stopping. */
-  fail(failure: { cause: "other"; message: string }): void;
-}
-
-export interface Replies {
-  /** Ends the turn as a failure. Only a child's parent hears of a child's. */
-  stop(ctx: ExtensionContext, message: string): void;
-}
+/** Ends the turn as a failure. Only a child's parent hears of a child's. */
+type Stop = (ctx: ExtensionContext, message: string) => void;
 
 /** Keeps a bad reply from passing as an answer, and a model from looping. */
-export function installReplies(core: Core, needs: RepliesNeeds): Replies {
-  const { host, profile } = core;
-  const replies: Replies = {
-    stop(ctx, message) {
-      if (profile.kind === "child") needs.fail({ cause: "other", message });
-      else host.frontend.fail({ cause: "other", message });
-      ctx.abort();
-    },
+export function installReplies(core: Core, failChild: FailChild): Stop {
+  const stop: Stop = (ctx, message) => {
+    if (core.profile.kind === "child") failChild({ cause: "other", message });
+    else core.host.frontend.fail({ cause: "other", message });
+    ctx.abort();
   };
-  watchReplies(core, replies);
-  watchRepeats(core, replies);
-  return replies;
+  watchReplies(core, stop);
+  watchRepeats(core, stop);
+  return stop;
 }
 
-function watchReplies({ pi }: Core, { stop }: Replies): void {
+function watchReplies({ pi }: Core, stop: Stop): void {
   let tries = { unusable: 0, cut: 0 };
   let wasCut = false;
 
@@ -69,7 +60,7 @@ function watchReplies({ pi }: Core, { stop }: Replies): void {
   });
 }
 
-function watchRepeats({ pi, notices }: Core, { stop }: Replies): void {
+function watchRepeats({ pi, notices }: Core, stop: Stop): void {
   let repeats = createRepeats();
   let reply = { number: 0, isCut: false };
   const inputs = new Map<string, unknown>();

@@ -102,9 +102,7 @@ test("neither a side call nor a compaction starts at the cap, and bad amounts ch
 
 test("pi's cache warming stops short of the cap", async () => {
   const t = await setup({ settings: { maxBudgetUsd: 1 } });
-  const { session } = await embed(t, (core) =>
-    installBudget(core, createBudget(core.family), { fail: () => undefined }),
-  );
+  const { session } = await embed(t, (core) => installBudget(core, createBudget(core.family), () => undefined));
   const decide = (warmCost: number) =>
     session.extensionRunner.emitCacheWarmingDecision({
       type: "cache_warming_decision",

@@ -25,7 +25,7 @@ test("a program can answer one call where no dialog can, and that never counts a
       tools: { get: ignore, add: (tool: Tool) => tools.push(tool) },
       notices: { standing: ignore },
     } as never,
-    { hasOutsideAnswerer: () => true },
+    () => true,
   );
   askUser.offer?.({} as never, {} as never);
   const questions = [{ question: "Which?", header: "H", options: [{ label: "a" }, { label: "b" }] }];
