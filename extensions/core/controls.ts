@@ -67,15 +67,22 @@ export interface OutputStyles {
   reload(): string[];
 }
 
-/** What features let a front end see and change. Background work is on `core.family.jobs`. */
-export interface Controls {
+/** The family's permission mode, for the features that follow or change it. */
+export interface Modes {
   mode(): PermissionMode;
   /** Throws, saying why, if that mode cannot be used. */
   setMode(mode: PermissionMode): void;
   onModeChange(listener: (mode: PermissionMode) => void): void;
+  /** The mode that plan mode was entered from. */
+  modeBeforePlan(): PermissionMode;
+  /** Auto mode needs a model, and can be disabled. */
   offersAuto(ctx: ExtensionContext): boolean;
   offersBypass(): boolean;
-  /** The rules that the user has approved for this session. */
+}
+
+/** What features let a front end see and change. Background work is on `core.family.jobs`. */
+export interface Controls extends Modes {
+  /** The rules that the user has approved for this session, without those of skills. */
   sessionGrants(): string[];
   /** The working directories that were added during the session. */
   addedDirectories(): string[];

@@ -1,6 +1,7 @@
 import { dirname, relative } from "node:path";
 import ignore from "ignore";
 import { braceExpand } from "minimatch";
+import type { Finding } from "#core/finding";
 import { findProjectRoot, isInside } from "#core/paths";
 import { loadRules, type Setup } from "./access.ts";
 import { createLoader, type Instructions, type Loaded, type Skipped } from "./load.ts";
@@ -61,10 +62,7 @@ function matcherOf({ globs, base }: NonNullable<Instructions["scope"]>): (path: 
   };
 }
 
-export interface Problem {
-  readonly message: string;
-  readonly fix: string;
-}
+export type Problem = Pick<Finding, "message" | "fix">;
 
 const FIXES: Readonly<Record<Skipped["cause"], string | undefined>> = {
   excluded: undefined,

@@ -1,9 +1,8 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Controls } from "#core/controls";
+import type { Controls, Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
-import type { PermissionMode } from "#core/host";
 import { modelAlias, OPUS_PLAN, resolveAlias, withoutWindow } from "#core/models";
 
 /** It lasts for the process. */
@@ -12,11 +11,6 @@ export interface ModelChoice {
   initial?: Model<Api>;
   /** Claude Code's `opusplan`: opus in plan mode, and otherwise sonnet. Choosing any other model ends it. */
   followsMode?: boolean;
-}
-
-interface Modes {
-  mode(): PermissionMode;
-  onModeChange(listener: () => void): void;
 }
 
 /** Lets a front end choose the main session's model by name. */

@@ -1,5 +1,5 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Layer } from "#core/config/layers";
+import type { Controls, Modes } from "#core/controls";
 import type { Family } from "#core/family";
 import { type Configured, type Directory, readConfigured } from "./load.ts";
 import { startingMode, whyUnavailable } from "./modes.ts";
@@ -28,32 +28,21 @@ export function createGateMemory(): GateMemory {
 }
 
 /** The rules, grants and mode that a main session shares with its children. */
-export interface Gate {
+export interface Gate extends Modes, Pick<Controls, "sessionGrants" | "addedDirectories"> {
   /** Settles the starting mode, once trust is settled. */
   start(): void;
   configured(): Configured;
   /** Everything in force, for a session that works in the starting directory. */
   policy(): Policy;
-  mode(): Mode;
   /** Throws, saying why, if that mode cannot be used. `from` is the mode being left, if not the present one. */
   setMode(mode: Mode, from?: Mode): void;
-  onModeChange(listener: (mode: Mode) => void): void;
-  /** The mode that plan mode was entered from. */
-  modeBeforePlan(): Mode;
-  offersBypass(): boolean;
-  /** Auto mode needs a model, and can be disabled. */
-  offersAuto(ctx: ExtensionContext): boolean;
   /** Allows these rules for the session, or until the function that it returns is called. Bad rules allow nothing. */
   grant(rules: readonly string[], source?: string): () => void;
-  /** The rules that the user has granted, without those of skills. */
-  sessionGrants(): string[];
   /** Withdraws a grant or an added directory. */
   revoke(granted: Rule | Directory): void;
   addDirectory(path: string): void;
   /** Besides the starting directory. */
   directories(): Directory[];
-  /** Those that were added during the session. */
-  addedDirectories(): string[];
 }
 
 export function createGate(family: Family, memory: GateMemory): Gate {

@@ -1,9 +1,9 @@
+import type { Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import { revealedText } from "#core/safe-text";
 import { showPages } from "#ui/pages";
 import { readPlan } from "./plan-file.ts";
-import type { Modes } from "./tools.ts";
 import { renderPlan } from "./view.ts";
 
 /** `/plan [task]`. Gives the task, which goes on to the model as the user's prompt. */

@@ -1,7 +1,8 @@
+import type { Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import { inheritPlan, readPlan } from "./plan-file.ts";
 import { installReminders } from "./reminders.ts";
-import { enterPlanMode, exitPlanMode, type Modes } from "./tools.ts";
+import { enterPlanMode, exitPlanMode } from "./tools.ts";
 
 const CHILD_NOTICE = "Plan mode is on: only read and search. Edits, and commands that write, are refused.";
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import { storedIn } from "#core/entries";
 import { isObject } from "#core/json";
 import planning from "./planning.md";
-import type { Modes } from "./tools.ts";
 
 /** The session entry that records what the model was last told: `{version: 1, planning, file}`. */
 const TOLD = "onecode:plan-mode";

@@ -1,17 +1,10 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Choice, PlanAsk, PlanVerdict } from "#core/ask";
+import type { Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import type { PermissionMode } from "#core/host";
 import { type Tool, textResult } from "#core/tool";
 import { readPlan, writePlan } from "./plan-file.ts";
-
-export interface Modes {
-  mode(): PermissionMode;
-  setMode(mode: PermissionMode): void;
-  modeBeforePlan(): PermissionMode;
-  offersAuto(ctx: ExtensionContext): boolean;
-}
 
 export function enterPlanMode(modes: Modes): Tool {
   return {

@@ -1,4 +1,5 @@
 import type { RunAgent } from "#core/agent";
+import type { Modes } from "#core/controls";
 import type { Core } from "#core/core";
 import type { Guard } from "#core/pipeline";
 import type { PromptStep } from "#core/prompts";
@@ -8,7 +9,7 @@ import { installChild } from "./child.ts";
 import { installCommands } from "./commands.ts";
 import { askAgain } from "./crowd.ts";
 import { type Equipment, type EquipmentNeeds, installEquipment } from "./equipment.ts";
-import { installMainAgent, type Modes } from "./main-agent.ts";
+import { installMainAgent } from "./main-agent.ts";
 import { canDelegate } from "./plan.ts";
 import { type KeepsTo, limitsOf, listsByName, restrict, withholds } from "./restrictions.ts";
 import { createRunAgent } from "./start.ts";
@@ -46,7 +47,7 @@ export interface Subagents extends Pick<Equipment, "servers"> {
 
 /** A session's place in the tree. Other features read it before `installSubagents` gives it its tools. */
 export function createMember(core: Core, tree: AgentTree): Member {
-  const child = tree.childOf(core.profile);
+  const child = core.profile.kind === "child" ? tree.running.get(core.profile.id) : undefined;
   return {
     core,
     child,

@@ -1,14 +1,9 @@
+import type { Modes } from "#core/controls";
 import { errorMessage } from "#core/errors";
-import type { PermissionMode } from "#core/host";
 import type { StartStep } from "#core/session";
 import type { Definition } from "./definition.ts";
 import { firstUsable } from "./models.ts";
 import type { AgentTree, Member } from "./tree.ts";
-
-export interface Modes {
-  mode(): PermissionMode;
-  setMode(mode: PermissionMode): void;
-}
 
 /** `--agent`: the main session takes a definition's prompt, tools, model and mode. */
 export function installMainAgent(member: Member, tree: AgentTree, modes: Modes): StartStep | undefined {

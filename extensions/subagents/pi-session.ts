@@ -1,6 +1,5 @@
 /** Builds a child's pi session. The two private members of pi that this takes are named here and nowhere else. */
-import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import type { Api, Model } from "@earendil-works/pi-ai";
+
 import {
   type AgentSession,
   type BuildSystemPromptOptions,
@@ -17,6 +16,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import { runtimeOf } from "#core/models";
+import type { ModelChoice } from "./models.ts";
 import { sharedExtensions } from "./other-extensions.ts";
 
 interface LoaderInside {
@@ -28,10 +28,8 @@ export type PromptParts = Pick<
   "customPrompt" | "appendSystemPrompt" | "contextFiles" | "skills" | "sections"
 >;
 
-export interface SessionSpec {
+export interface SessionSpec extends ModelChoice {
   readonly cwd: string;
-  readonly model: Model<Api>;
-  readonly effort?: ThinkingLevel;
   readonly store: SessionManager;
   readonly prompt: PromptParts;
   readonly factory: ExtensionFactory;

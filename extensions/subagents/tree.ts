@@ -1,5 +1,5 @@
 import type { ExtensionAPI, SessionManager } from "@earendil-works/pi-coding-agent";
-import type { AgentFailure, AgentRequest, AgentUsage, Isolate } from "#core/agent";
+import type { AgentFailure, AgentRequest, AgentUsage, FailChild, Isolate } from "#core/agent";
 import type { Limit } from "#core/approval";
 import type { Core } from "#core/core";
 import type { Family } from "#core/family";
@@ -36,8 +36,7 @@ export interface Member {
   workingSpace: readonly string[];
   /** The deny rules that its parent handed down, and those of the skills that it is using. */
   readonly limits: Set<Limit>;
-  /** In a child, sets the reason that it reports once it has stopped. */
-  fail(failure: Child["failure"]): void;
+  readonly fail: FailChild;
   /** What its system prompt was last made of. */
   prompt?: PromptParts;
 }
@@ -84,21 +83,18 @@ export interface AgentTree {
   main?: Member;
   /** The agents that the Agent tool started, in this session or before it was resumed. */
   records(): AgentRecord[];
-  childOf(profile: Profile): Child | undefined;
 }
 
 export function createAgentTree(family: Family, needs: TreeNeeds): AgentTree {
-  const running = new Map<string, Child>();
   return {
     family,
     needs,
     catalog: createCatalog(family.host, family.project, needs.folders),
     pool: createPool(() => family.settings.get(maxConcurrent) ?? DEFAULT_LIMITS.concurrent),
-    running,
+    running: new Map(),
     unsaved: new Map(),
     totals: { runs: 0, cost: 0 },
     crowd: { started: 0 },
     records: () => readRecords(family.mainContext()?.sessionManager.getEntries() ?? []),
-    childOf: (profile) => (profile.kind === "child" ? running.get(profile.id) : undefined),
   };
 }

@@ -1,5 +1,5 @@
-import type { Usage } from "@earendil-works/pi-ai";
 import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-agent";
+import type { Charge } from "#core/charges";
 import { joinCutReplies } from "#core/reply-text";
 import { DEFAULT_LIMITS, idleTimeoutSeconds } from "./settings.ts";
 import { describeCall, describeMessage } from "./transcript.ts";
@@ -8,11 +8,7 @@ import type { AgentTree, Child } from "./tree.ts";
 /** The idle timeout is counted in this many steps, so that a wait that ends late in one does not count. */
 const IDLE_STEPS = 10;
 
-interface Spend {
-  readonly provider: string;
-  readonly model: string;
-  readonly usage: Usage;
-}
+type Spend = Omit<Charge, "kind">;
 
 /** Follows a child's session from outside: its transcript, activity, cost and signs of life. Returns the way to stop. */
 export function watch(tree: AgentTree, child: Child, session: AgentSession): () => void {
