@@ -63,7 +63,7 @@ export async function launch(given: Host, frontend: Frontend | Script = frontend
 function frontendFor({ options, env }: Host): Frontend | Script {
   const args: Arguments = options;
   const mode = modeOf(args, isTerminal());
-  if (mode === "tui") return createTerminal(env, args);
+  if (mode === "tui") return createTerminal(env);
   if (mode === "rpc") return createRpc();
   return args.startsNoSession ? UNATTENDED : createScript(args, env);
 }

@@ -32,7 +32,7 @@ export function graceOf({ ONECODE_DIALOG_GRACE_MS: given = "" }: Env): number {
 }
 
 /** pi's interactive mode draws the conversation. This adds onecode's dialogs and messages to it, and the inbox. */
-export function createTerminal(env: Env, args: Arguments): Frontend {
+export function createTerminal(env: Env): Frontend {
   const graceMs = graceOf(env);
   const stash = createStash();
   let main: Core | undefined;
@@ -63,11 +63,7 @@ export function createTerminal(env: Env, args: Arguments): Frontend {
     attach(core, controls) {
       main = core;
       core.family.dialogs.onEmpty(stash.restore);
-      joinOtherSessions(core, controls, {
-        args,
-        showInFront,
-        show: (...shown) => show(...shown).finally(stash.restore),
-      });
+      joinOtherSessions(core, controls, { showInFront, show: (...shown) => show(...shown).finally(stash.restore) });
     },
     async ask(request, signal) {
       const ctx = main?.family.mainContext();
@@ -119,10 +115,10 @@ function detachIn(answer: Answer | undefined): string | undefined {
 function joinOtherSessions(
   core: Core,
   controls: Controls,
-  { args, show, showInFront }: { args: Arguments; show: Screen["show"]; showInFront: Screen["show"] },
+  { show, showInFront }: Record<"show" | "showInFront", Screen["show"]>,
 ): void {
   const { pi, session } = core;
-  const { flags = [] } = args;
+  const { flags = [], operands = [] }: Arguments = core.host.options;
   pi.registerCommand("inbox", {
     description: TERMINAL_COMMANDS.inbox,
     handler: (_args, ctx) => showInbox(core, ctx, show),
@@ -131,14 +127,11 @@ function joinOtherSessions(
     description: TERMINAL_COMMANDS.detach,
     handler: (prompt, ctx) => detach(core, ctx, { controls, flags, prompt: prompt.trim(), showInFront }),
   });
-  if (args.operands?.[0] === `/${GO_ON}`) {
+  if (operands[0] === `/${GO_ON}`) {
     pi.registerCommand(GO_ON, {
       description: "Go on with the turn that was moved here",
-      handler: async (_args, ctx) => {
-        // The prompts that it had not sent follow this one.
-        const isLast = args.operands?.length === 1;
-        await goOnHere(core, ctx, { controls, isLast });
-      },
+      // The prompts that it had not sent follow this one.
+      handler: (_args, ctx) => goOnHere(core, ctx, { controls, isLast: operands.length === 1 }),
     });
   }
   let stopCounting: (() => void) | undefined;

@@ -36,7 +36,7 @@ export async function runDemo({ installation, env: own }: Host): Promise<void> {
   for (const name of Object.keys(own)) if (name !== "PATH") delete process.env[name];
   Object.assign(process.env, env);
 
-  const frontend = isTerminal ? createTerminal(env, {}) : createPrinter();
+  const frontend = isTerminal ? createTerminal(env) : createPrinter();
   const host = await prepareState({ ...createHost({ installation, options: {}, env, cwd }), frontend });
   const args = [...themeArgs(host), ...MODEL_ARGS, "--no-session", "--no-context-files"];
   const installMore = (pi: ExtensionAPI): void => {

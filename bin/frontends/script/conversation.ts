@@ -4,22 +4,12 @@ import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import { errorMessage } from "#core/errors";
 import { isObject } from "#core/json";
-import type { Arguments } from "../../cli/arguments.ts";
-import type { Channel } from "./channel.ts";
 import { createInbox, type Incoming } from "./inbox.ts";
-import type { Output } from "./output.ts";
+import type { Parts } from "./parts.ts";
 import { createQueue } from "./queue.ts";
 import type { MainSession, RequestContext } from "./requests/context.ts";
 import { isSlow, respond } from "./requests/index.ts";
 import { applySetup, createSetup, type Setup, serversOf } from "./setup.ts";
-import type { Turns } from "./turns.ts";
-
-export interface ConversationParts {
-  readonly turns: Turns;
-  readonly output: Output;
-  readonly channel: Channel;
-  readonly args: Arguments;
-}
 
 export interface Conversation {
   readonly setup: Setup;
@@ -34,13 +24,15 @@ export interface Conversation {
 }
 
 /** `--input-format stream-json`: user messages join a queue, and control requests are answered while it runs. */
-export function createConversation({ args, turns, output, channel }: ConversationParts): Conversation {
+export function createConversation(given: Omit<Parts, "setup">): Conversation {
+  const { args, turns, output, channel } = given;
   const setup = createSetup(channel, args);
-  const queue = createQueue({ args, turns, output, setup });
+  const parts = { ...given, setup };
+  const queue = createQueue(parts);
   const started = Promise.withResolvers<AgentSessionRuntime>();
   let taken: Promise<unknown> = started.promise;
   let attached: { core: Core; controls: Controls } | undefined;
-  const inbox = createInbox({ args, setup, channel, output }, (next) => {
+  const inbox = createInbox(parts, (next) => {
     taken = taken.then(async () => take(await started.promise, next));
   });
 
@@ -56,7 +48,7 @@ export function createConversation({ args, turns, output, channel }: Conversatio
       await runtime.session.reload();
       return mainSession();
     }
-    return { ...(await mainSession()), args, setup, turns, emit: output.emit, queue, reload };
+    return { ...(await mainSession()), ...parts, queue, reload };
   }
 
   async function take(runtime: AgentSessionRuntime, next: Incoming): Promise<void> {

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "#core/errors";
 import { isObject, type JsonObject } from "#core/json";
-import type { Arguments } from "../../cli/arguments.ts";
-import type { Channel } from "./channel.ts";
 import { linesOf, parseLine, promptOf } from "./input.ts";
-import type { Output } from "./output.ts";
+import type { Parts } from "./parts.ts";
 import type { Prompt } from "./prompt.ts";
-import { readInitialize, type Setup } from "./setup.ts";
+import { readInitialize } from "./setup.ts";
 
 /** A program sends `initialize` at once, if at all. With `--agent` the start can fail for want of it. */
 const FIRST_LINE_MS = { plain: 200, withAgent: 3000 };
@@ -24,18 +22,11 @@ export interface Inbox {
   readonly ended: Promise<string | undefined>;
 }
 
-interface InboxParts {
-  readonly args: Arguments;
-  readonly setup: Setup;
-  readonly channel: Channel;
-  readonly output: Output;
-}
-
 /**
  * Reads stdin from before the session starts, and never waits for it: a hook at the start needs its response, and
  * `initialize` shapes the set-up. All that needs a session goes to `deliver`, in order.
  */
-export function createInbox({ args, setup, channel, output }: InboxParts, deliver: (next: Incoming) => void): Inbox {
+export function createInbox({ args, setup, channel, output }: Parts, deliver: (next: Incoming) => void): Inbox {
   const first = Promise.withResolvers<void>();
   const ended = Promise.withResolvers<string | undefined>();
   let isLate = false;

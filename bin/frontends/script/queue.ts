@@ -2,12 +2,10 @@ import { randomUUID } from "node:crypto";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
-import type { Arguments } from "../../cli/arguments.ts";
 import { recordPromptIds } from "./line-ids.ts";
-import type { Output } from "./output.ts";
+import type { Parts } from "./parts.ts";
 import { type Prompt, sendPrompt } from "./prompt.ts";
-import type { Setup } from "./setup.ts";
-import { INTERRUPTED, type Turns } from "./turns.ts";
+import { INTERRUPTED } from "./turns.ts";
 
 /** User messages run one after another, each to its own result. */
 export interface Queue {
@@ -25,14 +23,7 @@ export interface Queue {
   drained(): Promise<void>;
 }
 
-interface QueueParts {
-  readonly args: Arguments;
-  readonly turns: Turns;
-  readonly output: Output;
-  readonly setup: Setup;
-}
-
-export function createQueue({ args, turns, output, setup }: QueueParts): Queue {
+export function createQueue({ args, turns, output, setup }: Parts): Queue {
   const queued = new Set<JsonObject>();
   /** Messages with `shouldQuery: false`, which go to the model with the next. */
   const held: Prompt[] = [];

@@ -3,7 +3,7 @@ import type { McpServer } from "@agentclientprotocol/sdk";
 import type { AgentSession, AgentSessionRuntime } from "@earendil-works/pi-coding-agent";
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
-import type { Frontend } from "#core/frontend";
+import { type Frontend, UNATTENDED } from "#core/frontend";
 import type { Host } from "#core/host";
 import type { JsonObject } from "#core/json";
 import { plainText } from "#core/safe-text";
@@ -142,9 +142,7 @@ function createFrontend(parts: Parts, servers: readonly McpServer[], onAttach: F
     ask: asks.ask,
     tell: editor.tell,
     fail: prompts.fail,
-    quit(message) {
-      throw new Error(message);
-    },
+    quit: UNATTENDED.quit,
     turnSignal: () => turns.current().failed.signal,
     objection: whyUnsaved,
     async approved(core, call) {

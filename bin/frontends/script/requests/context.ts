@@ -2,11 +2,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
 import type { JsonObject } from "#core/json";
-import type { Arguments } from "../../../cli/arguments.ts";
+import type { Parts } from "../parts.ts";
 import type { Queue } from "../queue.ts";
-import type { Setup } from "../setup.ts";
-import type { Emit } from "../stream.ts";
-import type { Turns } from "../turns.ts";
 
 export interface MainSession {
   readonly core: Core;
@@ -14,11 +11,7 @@ export interface MainSession {
   readonly controls: Controls;
 }
 
-export interface RequestContext extends MainSession {
-  readonly args: Arguments;
-  readonly setup: Setup;
-  readonly turns: Turns;
-  readonly emit: Emit;
+export interface RequestContext extends MainSession, Parts {
   readonly queue: Queue;
   /** Starts every feature anew, as `/reload` does. Throws during a turn. */
   reload(): Promise<MainSession>;

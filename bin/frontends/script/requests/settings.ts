@@ -13,10 +13,10 @@ const READ_AT_START: readonly string[] = ["sandbox", "enabledPlugins", "apiKeyHe
 const SAVABLE = { userSettings: EFFORT_LEVEL.key, localSettings: "outputStyle" } as const;
 
 export const SETTING_REQUESTS: Handlers = {
-  set_permission_mode(request, { controls, emit }) {
+  set_permission_mode(request, { controls, output }) {
     const mode = request.mode === "manual" ? "default" : oneOf(PERMISSION_MODES, String(request.mode));
     controls.setMode(mode);
-    setImmediate(emit, { type: "system", subtype: "status", status: null, permissionMode: mode });
+    setImmediate(output.emit, { type: "system", subtype: "status", status: null, permissionMode: mode });
     return { mode };
   },
 
