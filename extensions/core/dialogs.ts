@@ -1,3 +1,4 @@
+import { unlessAborted } from "./abort.ts";
 import type { Answer, Ask, Asking, AskOptions, Outcome } from "./ask.ts";
 import { attempt } from "./errors.ts";
 import type { Frontend } from "./frontend.ts";
@@ -78,14 +79,4 @@ export function createDialogs(frontend: Frontend, isLive: () => boolean): Dialog
       for (const listener of whenEmpty) listener();
     },
   };
-}
-
-/** Settles as `work` does, or with undefined as soon as `signal` aborts. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
-    if (signal.aborted) giveUp();
-    signal.addEventListener("abort", giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
-  });
 }

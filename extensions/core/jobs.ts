@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
+import { unlessAborted, watching } from "./abort.ts";
 import { errorMessage } from "./errors.ts";
 import type { Job, JobResult, JobRun, JobSpec, Stopper } from "./job.ts";
 import { completionNotice, jobName, jobStatus } from "./job-text.ts";
@@ -96,9 +97,8 @@ function createJob(registry: Registry, id: string, spec: JobSpec, earlier?: Job)
     },
     async collect(by, signal) {
       const share = by.notices === owner.notices ? 1 : 0;
-      const gaveUp = Promise.withResolvers<undefined>();
       collectors += share;
-      const result = await watching(signal, () => gaveUp.resolve(undefined), Promise.race([job.ended, gaveUp.promise]));
+      const result = await unlessAborted(job.ended, signal);
       collectors -= share;
       return result;
     },
@@ -175,15 +175,4 @@ async function settle(result: JobResult, by: Stopper | undefined, job: Job, regi
 function announce(job: Job, { status, output }: JobResult): void {
   const summary = `${jobName(job)} ${jobStatus(job)}`;
   job.owner.notices.add(completionNotice(job, output), { wake: status !== "stopped", summary });
-}
-
-/** Awaits `promise`, calling `onAbort` if `signal` aborts before it settles. */
-async function watching<T>(signal: AbortSignal | undefined, onAbort: () => void, promise: Promise<T>): Promise<T> {
-  if (signal?.aborted) onAbort();
-  signal?.addEventListener("abort", onAbort);
-  try {
-    return await promise;
-  } finally {
-    signal?.removeEventListener("abort", onAbort);
-  }
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
@@ -40,10 +40,7 @@ export function createEnvFiles({ host, family }: Core): EnvFiles {
 
   return {
     create({ action, variables }) {
-      const name = createHash("sha256")
-        .update(JSON.stringify([action, variables]))
-        .digest("hex")
-        .slice(0, 12);
+      const name = hash("sha256", JSON.stringify([action, variables])).slice(0, 12);
       const file = join(folder(), `${name}.sh`);
       try {
         mkdirSync(folder(), { recursive: true, mode: 0o700 });

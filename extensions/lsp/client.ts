@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic, PublishDiagnosticsParams, RegistrationParams } from "vscode-languageserver-protocol";
+import { watching } from "#core/abort";
 import { valueAt } from "#core/config/json-file";
 import { errorMessage } from "#core/errors";
 import type { Processes } from "#core/process";
@@ -54,11 +55,9 @@ export async function startClient(
     if (hear(heard, method, params)) onPush();
   });
   const stop = (): void => void connection.stop();
-  if (signal.aborted) stop();
-  signal.addEventListener("abort", stop, { once: true });
+  void watching(signal, stop, connection.ended);
   void connection.ended.then((how) => {
     heard.ending = how;
-    signal.removeEventListener("abort", stop);
   });
   try {
     Object.assign(heard, pullOf((await initialize(connection, launch, root)).capabilities));

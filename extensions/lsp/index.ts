@@ -1,4 +1,5 @@
 import { Type } from "typebox";
+import { unlessAborted } from "#core/abort";
 import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import type { ToolCall } from "#core/pipeline";
@@ -39,10 +40,8 @@ export function installLsp(core: Core, { servers, isHidden }: LspOptions): Lsp {
       if (sourceText(path) === undefined) throw new Error(`${shown(path)} is not a readable file of at most 2 MB.`);
       const found = servers.lookup(path, session.cwd());
       if (found.kind !== "ready") throw new Error(`${found.problem}. Run the project's own checks instead.`);
-      const interrupted = new Promise<never>((_resolve, reject) => {
-        signal?.addEventListener("abort", () => reject(new Error("The check was interrupted.")), { once: true });
-      });
-      const problems = await Promise.race([found.checker.inspect(path), interrupted]);
+      const problems = await unlessAborted(found.checker.inspect(path), signal);
+      if (!problems) throw new Error("The check was interrupted.");
       return textResult(listProblems(problems, shown) || `No errors or warnings in ${shown(path)}.`);
     },
   });

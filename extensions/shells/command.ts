@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { basename } from "node:path";
 import type { Readable } from "node:stream";
+import { watching } from "#core/abort";
 import type { Core } from "#core/core";
 import { errorCode } from "#core/errors";
 import type { JobResult, JobRun } from "#core/job";
@@ -109,9 +110,7 @@ function pour(stream: Readable, { child }: Started, job: JobRun, onOutput: Comma
 async function finish({ child, exited, stop }: Started, signal: AbortSignal): Promise<number> {
   // Stream by stream, since on Bun the child's own `close` does not wait for the directory's.
   const closed = Promise.all(child.stdio.map((stream) => stream && new Promise((done) => stream.once("close", done))));
-  const onAbort = (): void => void stop();
-  signal.addEventListener("abort", onAbort);
-  const exit = await exited.finally(() => signal.removeEventListener("abort", onAbort));
+  const exit = await watching(signal, () => void stop(), exited);
   const timer = setTimeout(() => setImmediate(() => child.stdio.map((stream) => stream?.destroy())), DRAIN_MS);
   await closed;
   clearTimeout(timer);

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
+import { watching } from "#core/abort";
 import type { AgentOutcome, AgentRequest, RunAgent } from "#core/agent";
 import { errorMessage } from "#core/errors";
 import type { Job, JobResult, JobRun } from "#core/job";
@@ -114,9 +115,7 @@ export function createRunAgent(tree: AgentTree, parent: Member): RunAgent {
     }
     // Not a listener on `signal` itself: a workflow gives the same one to a thousand agents.
     const stopping = AbortSignal.any(signal ? [signal] : []);
-    const stop = (): void => void started.job.stop("owner");
-    stopping.addEventListener("abort", stop);
-    return started.outcome.finally(() => stopping.removeEventListener("abort", stop));
+    return watching(stopping, () => void started.job.stop("owner"), started.outcome);
   };
 }
 

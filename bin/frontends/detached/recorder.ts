@@ -1,10 +1,12 @@
 /** Keeps a session's record and log up to date, in the background and after it has been attached. */
+
 import { rmSync } from "node:fs";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { chargeOf, costOf } from "#core/charges";
 import type { Controls } from "#core/controls";
 import type { Core } from "#core/core";
+import { attempt } from "#core/errors";
 import { NOTICE, type NoticeDetails } from "#core/notices";
 import { plainLine, plainText } from "#core/safe-text";
 import { textOf } from "#core/tool";
@@ -71,9 +73,7 @@ export async function record(
 
   /** A full disk must not end the work for the sake of its list entry. */
   function quietly(write: () => void): void {
-    try {
-      if (!isReleased) write();
-    } catch {}
+    if (!isReleased) attempt(write);
   }
   function update(changes: Partial<SessionRecord>): void {
     const entries = sessionManager.getEntries().slice(counted);

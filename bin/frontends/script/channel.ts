@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { watching } from "#core/abort";
 import { isObject, type JsonObject } from "#core/json";
 
 /** onecode's own control requests, which wait for the program on stdin. */
@@ -31,11 +32,7 @@ export function createChannel(send: (message: JsonObject) => void): Channel {
       reject(signal?.reason);
     };
     waiting.set(id, resolve);
-    signal?.addEventListener("abort", cancel);
-    const reply = await promise.finally(() => {
-      waiting.delete(id);
-      signal?.removeEventListener("abort", cancel);
-    });
+    const reply = await watching(signal, cancel, promise).finally(() => waiting.delete(id));
     return reply && bodyOf(reply);
   }
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import type { Host } from "#core/host";
 import { isObject, type JsonObject, objectOf } from "#core/json";
@@ -131,7 +131,5 @@ function savedHashes({ version, approved }: JsonObject): unknown[] {
 function hashOf({ kind, file, content }: TrustItem): string {
   const sorted = (_key: string, value: unknown): unknown =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return createHash("sha256")
-    .update(JSON.stringify([kind, file, content], sorted))
-    .digest("hex");
+  return hash("sha256", JSON.stringify([kind, file, content], sorted));
 }

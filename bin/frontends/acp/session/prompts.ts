@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import type { StopReason } from "@agentclientprotocol/sdk";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
+import { unlessAborted } from "#core/abort";
 import type { Failure } from "#core/frontend";
 import type { Arguments } from "../../../cli/arguments.ts";
 import { lackOfProvider, sendPrompt } from "../../script/prompt.ts";
@@ -48,15 +48,10 @@ export function createPrompts({ editor, turns, args, started }: Parts): Prompts 
     live?.abortCompaction();
   }
 
-  async function whenIdle(signal: AbortSignal): Promise<AgentSession | undefined> {
-    if (signal.aborted) return undefined;
-    const idle = started.then((session) => session.waitForIdle().then(() => session));
-    return Promise.race([idle, once(signal, "abort").then(() => undefined)]);
-  }
-
   async function run(prompt: EditorPrompt, signal: AbortSignal): Promise<StopReason> {
     editor.attend();
-    const session = await whenIdle(signal);
+    const idle = started.then((session) => session.waitForIdle().then(() => session));
+    const session = await unlessAborted(idle, signal);
     if (!session || signal.aborted) return "cancelled";
     turns.close();
     [isRunning, attachments] = [true, [...prompt.attachments]];
