@@ -11,6 +11,8 @@ export interface Cap {
   readonly usd: number;
   /** Where it was set, in words that lead the user there. */
   readonly source: string;
+  /** The user has chosen to stop at it, and is not asked again while this holds. */
+  isDeclined?: boolean;
 }
 
 /** A family's cap and spend. Both are read from the main session, on all of its branches: a rewind refunds nothing. */

@@ -25,7 +25,6 @@ export interface Budget {
 export function createBudget(family: Family): Budget {
   const account = createAccount(family);
   let warnedOf: Cap | undefined;
-  let declined: Cap | undefined;
 
   function check(unbooked = 0): string | undefined {
     const cap = account.cap();
@@ -43,23 +42,15 @@ export function createBudget(family: Family): Budget {
     return undefined;
   }
 
-  async function ask(core: Core, cap: Cap, signal: AbortSignal | undefined): Promise<void> {
-    const moot = AbortSignal.any([account.changed(), ...(signal ? [signal] : [])]);
-    const decline = (): void => {
-      declined = cap;
-    };
-    await askToRaise(core, { account, cap, signal: moot, isDeclined: () => declined === cap, decline });
-  }
-
   return {
     account,
     check,
     async refusal(core, signal) {
       for (let asked: Cap | undefined; ; ) {
         const [reason, cap] = [check(), account.cap()];
-        if (!reason || !cap || cap === asked || cap === declined || !core.can.ask("choice")) return reason;
+        if (!reason || !cap || cap === asked || cap.isDeclined || !core.can.ask("choice")) return reason;
         asked = cap;
-        await family.holds.during(core.profile, ask(core, cap, signal));
+        await family.holds.during(core.profile, askToRaise(core, account, cap, signal));
       }
     },
     isOver(cost) {
@@ -71,7 +62,8 @@ export function createBudget(family: Family): Budget {
       if (note) family.warnOnce(note);
     },
     askAgain() {
-      declined = undefined;
+      const cap = account.cap();
+      if (cap) cap.isDeclined = false;
     },
   };
 }

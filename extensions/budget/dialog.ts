@@ -3,17 +3,9 @@ import { plainLine } from "#core/safe-text";
 import type { Account, Cap } from "./account.ts";
 import { dollars, parseAmount } from "./amount.ts";
 
-interface Question {
-  readonly account: Account;
-  readonly cap: Cap;
-  readonly signal: AbortSignal;
-  isDeclined(): boolean;
-  decline(): void;
-}
-
 /** Everyone who waits queues this question, and the first answer settles it for all of them. */
-export async function askToRaise(core: Core, question: Question): Promise<void> {
-  const { account, cap, signal, isDeclined, decline } = question;
+export async function askToRaise(core: Core, account: Account, cap: Cap, given?: AbortSignal): Promise<void> {
+  const signal = AbortSignal.any([account.changed(), ...(given ? [given] : [])]);
   const raised = Math.ceil((account.spent() + cap.usd) * 100) / 100;
   let problem = "";
   do {
@@ -36,13 +28,13 @@ export async function askToRaise(core: Core, question: Question): Promise<void> 
       { kind: "choice", title: "Budget reached", body, choices, cancel: { value: "stop", hint: "stop" } },
       {
         signal,
-        isMoot: isDeclined,
+        isMoot: () => cap.isDeclined === true,
         onAnswer({ value, feedback = "" }) {
-          if (value === "stop") return decline();
-          if (value === "lift") return account.set(null);
           const usd = value === "typed" ? parseAmount(feedback) : raised;
-          if (usd !== undefined && usd > account.spent()) return account.set(usd);
-          problem = `The new total must be a number above ${dollars(account.spent())}.\n`;
+          if (value === "stop") cap.isDeclined = true;
+          else if (value === "lift") account.set(null);
+          else if (usd !== undefined && usd > account.spent()) account.set(usd);
+          else problem = `The new total must be a number above ${dollars(account.spent())}.\n`;
         },
       },
     );
