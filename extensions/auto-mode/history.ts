@@ -4,22 +4,12 @@ import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-a
 import type { Core } from "#core/core";
 import { isObject } from "#core/json";
 import type { PromptStep } from "#core/prompts";
+import type { Answer, Result } from "#core/questions";
 import { textOf } from "#core/tool";
 import type { Happening } from "./log.ts";
 
 /** Stored for each user message that is not exactly what was typed: `{version, timestamp, typed}`. */
 const ORIGIN_ENTRY = "onecode:auto-mode:origin";
-
-/** A questionnaire that the user submitted: the very object that its session entry holds. */
-export interface Submitted {
-  readonly answers: readonly {
-    readonly question: string;
-    readonly selected: readonly string[];
-    readonly custom?: string;
-    readonly note?: string;
-  }[];
-  readonly note?: string;
-}
 
 /** Runs in every mode, since auto mode can begin later. The step must see a prompt as it was typed. */
 export function recordOrigins({ pi, host }: Core): PromptStep {
@@ -48,7 +38,8 @@ function withoutAttachments(text: string, first: string | undefined): string {
   return isFirst ? first : text.replace(/^<file name=".*<\/file>\n?/s, "");
 }
 
-export function userHistory(ctx: ExtensionContext, submitted: readonly Submitted[], withCalls: boolean): Happening[] {
+/** `submitted` holds the user's questionnaires: the very objects that their session entries hold. */
+export function userHistory(ctx: ExtensionContext, submitted: readonly Result[], withCalls: boolean): Happening[] {
   const branch = ctx.sessionManager.getBranch();
   const origins = new Map(branch.flatMap(originIn));
   return branch.flatMap((entry): Happening[] => {
@@ -70,9 +61,9 @@ function originIn(entry: SessionEntry): [unknown, string][] {
   return [[timestamp, version === 1 && typeof typed === "string" ? typed : ""]];
 }
 
-function answersIn(id: string, { answers, note }: Submitted): Happening[] {
+function answersIn(id: string, { answers, note }: Result): Happening[] {
   return [...answers, { question: "Anything to add?", selected: [], note }].flatMap(
-    (one: Submitted["answers"][number], index) => {
+    (one: Pick<Answer, "question" | "selected" | "custom" | "note">, index) => {
       const answer = [...one.selected, one.custom, one.note].filter(Boolean).join("; ");
       return answer ? [{ key: `${id}/${index}`, kind: "answer", question: one.question, answer } as const] : [];
     },

@@ -1,9 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { OpenQuestion } from "#core/approval";
 import type { Core } from "#core/core";
+import type { Result } from "#core/questions";
 import { askSideModel, sideModelFor } from "#core/side-model";
 import { type Complete, classify, MAX_REPLY_TOKENS, type Verdict } from "./classifier.ts";
-import { callsIn, type Submitted, userHistory } from "./history.ts";
+import { callsIn, userHistory } from "./history.ts";
 import { createLog, type Happening, wordsIn } from "./log.ts";
 import { DEFAULT_TIMEOUT_S, readGuidance, TIMEOUT } from "./settings.ts";
 
@@ -11,7 +12,7 @@ import { DEFAULT_TIMEOUT_S, readGuidance, TIMEOUT } from "./settings.ts";
 const MAX_LOG = 120_000;
 
 export interface JudgeNeeds {
-  userAnswers(ctx: ExtensionContext): readonly Submitted[];
+  userAnswers(ctx: ExtensionContext): readonly Result[];
   /** The working directories besides the session's own. */
   directories(): readonly string[];
 }

@@ -26,7 +26,7 @@ export async function runCommand(args: string, family: Family, servers: Language
   if (action !== "") return family.tell(USAGE, "error");
 
   const used = servers.statuses();
-  const rest = overview(definitions, { host: family.host, project, env: family.env(), isTrusted: family.isTrusted })
+  const rest = overview(definitions, family)
     .filter(({ server }) => !used.some((status) => status.name === server.name))
     .sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant))
     .map(({ server, text }) => `${server.name}: ${text}`);

@@ -12,8 +12,8 @@ export function checkLanguageServers({ host, project, settings, plugins = [] }: 
   const trust = createTrust(host);
   const relevant = overview(servers, {
     host,
-    project,
-    env: host.env,
+    project: () => project,
+    env: () => host.env,
     isTrusted: (item) => trust.isTrusted(project, item),
   }).filter(({ isRelevant }) => isRelevant);
   const advice = relevant.flatMap(({ server: { name, install }, kind }): Finding[] => {

@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Keybinding } from "@earendil-works/pi-tui";
+import type { SkillCommand } from "#core/controls";
 import { ellipsized, plainLine } from "#core/safe-text";
 import { keyLabel } from "#ui/key-hints";
 import { modeKeys } from "#ui/mode-keys";
@@ -10,10 +11,7 @@ import { BUILT_IN_PREFIX } from "./yielding.ts";
 type Row = readonly [term: string, text: string];
 
 /** A command that an `input` handler answers, and that pi therefore does not know of. */
-export interface Listed {
-  readonly name: string;
-  readonly description: string;
-}
+export type Listed = Pick<SkillCommand, "name" | "description">;
 
 export type Unregistered = Record<"skills" | "spare", () => readonly Listed[]>;
 
