@@ -225,7 +225,7 @@ export function compose(host: Host): ExtensionFactory {
         view: notebookView,
       });
       installNotebook(files.addChangeTool);
-      const lsp = installLsp(core, { servers: languageServers, isHidden: view.isHidden });
+      const lsp = installLsp(core, languageServers, view);
 
       // Hooks, limits, workflows and commands, which build on all of the above.
       const hooks = installHooks(core, {
@@ -268,7 +268,7 @@ export function compose(host: Host): ExtensionFactory {
         plan: (task) => runPlanCommand(core, gate, task),
         diff: (args, ctx) => runDiff(args, { core, ctx, tracker: checkpoints.started() }),
       });
-      const listFolder = folderLister({ mayRead: view.mayRead, isHidden: view.isHidden });
+      const listFolder = folderLister(view);
       const skills = installSkills(core, skillCatalog, {
         listFolder,
         perform: (...call) => perform(...call),

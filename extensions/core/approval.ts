@@ -1,4 +1,4 @@
-/** What the gate shares with the features that answer in the user's place: auto mode and the sandbox. */
+/** What the gate shares with other features, such as auto mode and the sandbox, which answer in the user's place. */
 import type { PermissionMode } from "./host.ts";
 import type { Authorization, ToolCall } from "./pipeline.ts";
 
@@ -55,4 +55,12 @@ export interface Limit {
   readonly rules: readonly string[];
   /** For people: whose they are. */
   readonly source: string;
+}
+
+/** What the rules say about reading an absolute path. They can change, so ask anew for each call. */
+export interface ReadRules {
+  /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
+  isHidden(path: string): boolean;
+  /** Whether a `read` of this path would run without asking anyone. */
+  mayRead(path: string): boolean;
 }

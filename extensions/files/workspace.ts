@@ -1,14 +1,11 @@
+import type { ReadRules } from "#core/approval";
 import type { Core } from "#core/core";
 import type { FileView } from "#core/file-tools";
 import { displayPath, followLinks } from "#core/paths";
 import type { ToolCall } from "#core/tool";
 import type { KnownFiles } from "./known-files.ts";
 
-export interface FilesOptions {
-  /** Whether the user's rules keep the model from reading a path unasked. Asked anew for each call. */
-  readonly isHidden: (path: string) => boolean;
-  /** Whether the gate would let a `read` of this path run unasked. */
-  readonly mayRead: (path: string) => boolean;
+export interface FilesOptions extends ReadRules {
   /** Whether something besides the gate, such as a hook, may stop a `read`. A refusal then shows no file in its place. */
   readonly areReadsWatched: () => boolean;
   readonly hasLanguageServer: (path: string) => boolean;

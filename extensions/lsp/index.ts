@@ -1,5 +1,6 @@
 import { Type } from "typebox";
 import { unlessAborted } from "#core/abort";
+import type { ReadRules } from "#core/approval";
 import type { Core } from "#core/core";
 import { displayPath } from "#core/paths";
 import type { ToolCall } from "#core/pipeline";
@@ -11,18 +12,12 @@ import { listProblems } from "./problems.ts";
 import { followRounds } from "./rounds.ts";
 import { DIAGNOSTICS_ENTRY, renderDiagnostics } from "./row.ts";
 
-export interface LspOptions {
-  readonly servers: LanguageServers;
-  /** Whether a Read rule hides this file. */
-  readonly isHidden: (path: string) => boolean;
-}
-
 export interface Lsp {
   /** A `before` step: starts a file's server, and keeps the text that an edit is about to replace. */
   touch(call: ToolCall): void;
 }
 
-export function installLsp(core: Core, { servers, isHidden }: LspOptions): Lsp {
+export function installLsp(core: Core, servers: LanguageServers, { isHidden }: ReadRules): Lsp {
   const { pi, session, host, family } = core;
   const shown = (path: string): string => displayPath(path, session.cwd(), host.paths.home);
 

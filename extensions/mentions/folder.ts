@@ -1,16 +1,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { ReadRules } from "#core/approval";
 import type { ListFolder } from "#core/mentions";
 import { followLinks } from "#core/paths";
 
 const MAX_ENTRIES = 200;
 
-export interface FolderRules {
-  mayRead(path: string): boolean;
-  isHidden(path: string): boolean;
-}
-
-export function folderLister({ mayRead, isHidden }: FolderRules): ListFolder {
+export function folderLister({ mayRead, isHidden }: ReadRules): ListFolder {
   return async (path) => {
     if (!mayRead(path)) throw new Error("The permission rules do not let that folder be read unasked.");
     const entries = (await readdir(path, { withFileTypes: true }))

@@ -1,4 +1,4 @@
-import type { Bounds, Limit } from "#core/approval";
+import type { Bounds, Limit, ReadRules } from "#core/approval";
 import type { Core } from "#core/core";
 import { type Refusal, refuse, type ToolCall } from "#core/pipeline";
 import type { Gate } from "./gate.ts";
@@ -20,16 +20,12 @@ export interface ViewNeeds {
 }
 
 /** One session's view of the gate. It asks nobody. What the family shares, such as the mode and grants, is on `Gate`. */
-export interface PolicyView {
+export interface PolicyView extends ReadRules {
   policy(): Policy;
   /** Whether this session or its parent is in dontAsk, which a stricter mode must not undo. */
   neverAsks(): boolean;
   /** The directories, deny rules and protected paths, for the sandbox to enforce. */
   bounds(): Bounds;
-  /** Whether a search must leave a path out, because a deny or ask rule covers reading it. */
-  isHidden(path: string): boolean;
-  /** Whether a `read` of this path would run without asking anyone. */
-  mayRead(path: string): boolean;
   /**
    * Judges a call by these allow rules alone, as for an agent whose tools are `Bash(git:*)`: they must cover what needs
    * a rule. It grants nothing: the gate judges the call afterwards.
