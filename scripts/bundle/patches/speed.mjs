@@ -50,7 +50,6 @@ const DEFERRED = [
   },
   lazySegmenter(tui("utils.js"), "grapheme"),
   lazySegmenter(tui("utils.js"), "word"),
-  lazySegmenter(dependency("@earendil-works/pi-codemode", "dist/ranking.js"), "word"),
   // The rarer grammars load when a code block names one. As a side file, they are handed the main file's highlighter.
   interactive("void loadAllHighlightLanguages()", "if (false) loadAllHighlightLanguages()"),
   {
