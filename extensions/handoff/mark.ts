@@ -3,6 +3,7 @@
 import { randomBytes } from "node:crypto";
 import type { AssistantMessage, ToolCall, Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { messagesIn } from "#core/entries";
 import { isObject } from "#core/json";
 import { resultFor } from "#core/open-calls";
 
@@ -46,7 +47,7 @@ export function markStop(manager: SessionManager, leaf: string, luggage?: unknow
 export function markLostStop(manager: SessionManager, leaf: string): void {
   const branch = manager.getBranch();
   const index = branch.findIndex(({ id }) => id === leaf);
-  const later = branch.slice(index + 1).flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const later = messagesIn(branch.slice(index + 1));
   const isLeftover = (message: (typeof later)[number]): boolean =>
     message.role === "toolResult"
       ? message.isError

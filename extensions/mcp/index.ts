@@ -2,6 +2,7 @@ import { getCurrentTools } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { McpControls, McpServerStatus, SkillCommand } from "#core/controls";
 import type { Core } from "#core/core";
+import { messagesIn } from "#core/entries";
 import type { ToolCall } from "#core/pipeline";
 import type { PromptStep } from "#core/prompts";
 import type { StartStep } from "#core/session";
@@ -65,7 +66,7 @@ export function installMcp(core: Core, servers: Servers, { isWithheld, review }:
 
   function recall({ sessionManager }: ExtensionContext): void {
     if (servers.all().length === 0) return;
-    const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
+    const messages = messagesIn(sessionManager.getBranch());
     const declared = getCurrentTools(messages.filter((message) => message.role === "system"));
     mirror.recall(declared);
     if (declared.some(({ name }) => isResourceTool(name))) offerResources();

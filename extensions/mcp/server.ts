@@ -1,6 +1,6 @@
-import { operationSignal, raceWithAbortSignal } from "@earendil-works/pi-ai/utils/abort";
 import type { McpClient, McpRequestOptions } from "@earendil-works/pi-mcp";
 import type { OAuthChallenge } from "@earendil-works/pi-mcp/oauth";
+import { unlessAborted } from "#core/abort";
 import { type Connection, createConnection, type Failure } from "./client/connect.ts";
 import type { ClientContext } from "./client/context.ts";
 import { type SignInPrompt, signIn, signOut } from "./client/oauth.ts";
@@ -44,7 +44,7 @@ interface Live {
 /** Resolves when the work does, or earlier when the signal aborts. */
 export async function untilAborted(work: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
   // The caller looks at the signal, and at the server's state.
-  await raceWithAbortSignal(work, operationSignal(signal)).catch(() => undefined);
+  await unlessAborted(work, signal).catch(() => undefined);
 }
 
 function timeLimit(...choices: (number | string | undefined)[]): number {

@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { messagesIn } from "#core/entries";
 import { openCalls, resultFor } from "#core/open-calls";
 import { jsonLines, replaceFile } from "#core/whole-file";
 
@@ -42,6 +43,6 @@ function withoutQuestionnaire(entry: SessionEntry): SessionEntry {
 
 /** A fork is made in the middle of a batch of calls, and a provider wants a result for each. */
 function answerOpenCalls(store: SessionManager): void {
-  const messages = store.getBranch().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  const messages = messagesIn(store.getBranch());
   for (const call of openCalls(messages)) store.appendMessage(resultFor(call, NOT_YOURS));
 }

@@ -1,4 +1,5 @@
 /** What waits, on disk: a file for each request, and beside it the socket on which its process takes the answer. */
+
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import type { Asking } from "#core/ask";
 import { attempt } from "#core/errors";
 import type { Host } from "#core/host";
 import { isObject } from "#core/json";
+import { createQueue } from "#core/queue";
 import { replaceFile } from "#core/whole-file";
 import { makePrivateFolder } from "./socket.ts";
 
@@ -71,9 +73,9 @@ export function readRecords<T>(folder: string): T[] {
 
 /** Calls `look` now, and again after each change to a folder's records or `refresh`, one call at a time. */
 export function watchRecords(folder: string, look: () => Promise<void>): { refresh(): void; close(): void } {
-  let work = Promise.resolve();
+  const inTurn = createQueue();
   function refresh(): void {
-    work = work.then(look).catch(() => undefined); // The next look may work.
+    inTurn(look).catch(() => undefined); // The next look may work.
   }
   makePrivateFolder(folder);
   const watcher = watch(folder, (_event, name) => name?.endsWith(".json") && refresh()).on("error", refresh);
