@@ -2,10 +2,12 @@ import { dirname, relative } from "node:path";
 import ignore from "ignore";
 import { braceExpand } from "minimatch";
 import type { Finding } from "#core/finding";
-import { findProjectRoot, isInside } from "#core/paths";
+import type { Host } from "#core/host";
+import { findProjectRoot, isInside, isPresent } from "#core/paths";
+import { together } from "#core/together";
 import { loadRules, type Setup } from "./access.ts";
 import { createLoader, type Instructions, type Loaded, type Skipped } from "./load.ts";
-import { foldersDownTo, placesIn, startingPlaces } from "./places.ts";
+import { foldersDownTo, type Place, placesIn, startingPlaces } from "./places.ts";
 
 const WARNING_LENGTH = 40_000;
 const MAX_ALTERNATIVES = 256;
@@ -18,12 +20,16 @@ export interface Library extends Loaded {
   found(): readonly Instructions[];
 }
 
+const presentPlaces = together((host: Host, cwd: string, root: string): readonly Place[] =>
+  startingPlaces(host, cwd, root).filter(({ path }) => isPresent(path)),
+);
+
 /** `files` are those that hold from the start. */
 export function openLibrary(setup: Setup, cwd: string): Library {
   const { host, project } = setup;
   const root = cwd === project.cwd ? project.root : findProjectRoot(cwd);
   const load = createLoader(loadRules(setup, root));
-  const start = load(startingPlaces(host, cwd, root));
+  const start = load(presentPlaces(host, cwd, root));
   const found = [...start.files];
   const visited = new Set(foldersDownTo(cwd));
   /** Those with a scope that no path has matched yet. */

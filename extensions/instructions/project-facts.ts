@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readJsonFile, valueAt } from "#core/config/json-file";
 import { attempt } from "#core/errors";
 import { plainLine } from "#core/safe-text";
+import { together } from "#core/together";
 
 const MAX_LISTING_LENGTH = 500;
 /** A folder can hold any number of files, and the first request waits for this. */
@@ -66,7 +67,7 @@ export function describeProject(root: string, isHidden: (path: string) => boolea
   return lines.filter(Boolean).join("\n");
 }
 
-function entriesOf(root: string): Dirent[] {
+const entriesOf = together((root: string): readonly Dirent[] => {
   try {
     const folder = opendirSync(root);
     const entries: Dirent[] = [];
@@ -77,7 +78,7 @@ function entriesOf(root: string): Dirent[] {
   } catch {
     return []; // The model gets the error if it looks there itself.
   }
-}
+});
 
 /** Folders first, and dot files last, so that a long list loses the least. */
 function list(entries: readonly Dirent[], isShown: (name: string) => boolean): string {

@@ -60,7 +60,7 @@ export function createPlaces(policy: Policy): Places {
     return isPresent(own) ? followLinks(own) : own;
   };
   const working = [cwd, ...policy.directories];
-  const links = [...new Set([...working, projectRoot, home, "/tmp"])].filter((folder) => follow(folder) !== folder);
+  let links: string[] | undefined;
   const within = (path: string, folders: readonly string[]): boolean =>
     folders.some((folder) => isInside(path, follow(folder)));
   const isPlanFile = ({ real }: Place): boolean => policy.planFile !== undefined && real === follow(policy.planFile);
@@ -81,6 +81,7 @@ export function createPlaces(policy: Policy): Places {
   return {
     locate(path, from = cwd) {
       const real = follow(isAbsolute(path) ? path : `${from}/${path}`);
+      links ??= [...new Set([...working, projectRoot, home, "/tmp"])].filter((folder) => follow(folder) !== folder);
       const through = links.filter((link) => isInside(real, follow(link)));
       const targets = [real, ...through.map((link) => join(link, real.slice(follow(link).length)))];
       return { written: resolve(from, path), real, targets };
