@@ -1,6 +1,6 @@
 /** A process that is killed leaves calls without results. The model is told which of them had started. */
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AssistantMessage, Message, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import { Type } from "typebox";
@@ -15,9 +15,13 @@ const ENTRY = "onecode:cut-off";
 /** `reply` is the timestamp of the reply that made the calls, and `started` holds their ids. */
 const Progress = Type.Object({ version: Type.Literal(1), reply: Type.Number(), started: Type.Array(Type.String()) });
 
+/** Whether these ran makes no difference, so a reply that calls nothing else leaves no record. */
+const READING = ["read", "grep", "find", "ls"];
+
 const STARTED =
   "onecode ended after this call had started, so it may have done all, part or none of its work. Check before you repeat it.";
 const NOT_STARTED = "onecode ended before this call had started. It did not run.";
+const NOT_READ = "This call has no recorded result. It changes nothing, so repeat it if you still need it.";
 const UNKNOWN = "This call has no recorded result, and it is not known whether it ran. Check before you repeat it.";
 
 interface CutOff {
@@ -67,19 +71,20 @@ export function installCutOff({ pi, family, profile, session, tools }: Core): Cu
       if (entry.type === "custom" && entry.customType === ENTRY) learn(entry.data);
     }
     // There is such a file only after a kill.
-    const left: unknown = attempt(() => JSON.parse(readFileSync(file(), "utf8")));
-    if (left === undefined || !learn(left)) return;
+    const left: unknown = existsSync(file()) && attempt(() => JSON.parse(readFileSync(file(), "utf8")));
+    if (!left || !learn(left)) return;
     pi.appendEntry(ENTRY, left);
     forget();
   });
   pi.on("message_end", ({ message }, { sessionManager }) => {
-    if (message.role !== "assistant" || callsOf(message).length === 0 || !sessionManager.getSessionFile()) return;
-    current = { version: 1, reply: message.timestamp, started: [] };
-    save();
+    if (message.role !== "assistant" || !sessionManager.getSessionFile()) return;
+    const isHarmless = callsOf(message).every(({ name }) => READING.includes(name));
+    current = isHarmless ? undefined : { version: 1, reply: message.timestamp, started: [] };
+    if (current) save();
   });
   // Not `turn_end`: pi rebuilds the whole context for each of its handlers.
   pi.on("agent_end", () => {
-    if (current) forget();
+    if (savedBytes > 0) forget();
     current = undefined;
   });
   tools.onRun(start);
@@ -105,7 +110,8 @@ function withMissingResults(messages: readonly Message[], known: ReadonlyMap<num
   let timestamp = 0;
   const resultOf = (call: ToolCall): ToolResultMessage => {
     const started = known.get(timestamp);
-    const text = !started ? UNKNOWN : started.includes(call.id) ? STARTED : NOT_STARTED;
+    const unknown = READING.includes(call.name) ? NOT_READ : UNKNOWN;
+    const text = !started ? unknown : started.includes(call.id) ? STARTED : NOT_STARTED;
     return resultFor(call, text, { isError: true, timestamp });
   };
   for (const message of messages) {

@@ -65,6 +65,17 @@ test("after a kill the model is told which calls had started, in later runs too"
   }
 });
 
+test("after a kill the model is told that it may repeat a call which only reads", async () => {
+  const t = await setup({ files: { "~/far.txt": "" }, script: [call("read", { path: "~/far.txt" }), say("Done.")] });
+  const terminal = await t.terminal();
+  terminal.submit("Go");
+  await terminal.waitFor("choose");
+  terminal.kill("SIGKILL");
+  await terminal.exited;
+  await t.print("And now?", { args: ["-c"] });
+  expect(t.model.last.results.at(-1)?.text).toContain("It changes nothing, so repeat it");
+});
+
 test("leaving asks first while a job runs or a worktree has changes", async () => {
   const serve = call("bash", { command: "echo $$ > pid; exec sleep 300", run_in_background: true });
   const t = await setup({
