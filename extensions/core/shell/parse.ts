@@ -58,21 +58,29 @@ export function isTooLong(text: string): boolean {
   return Buffer.byteLength(text) > MAX_COMMAND_BYTES;
 }
 
+/** A dozen features ask about each call's command. A line is kept only if neither aliases nor the disk had a say in it. */
+let latest: { key: string; line: ShellLine } | undefined;
+
 /** Finds what a Bash line would run. Never throws and runs nothing; it looks at the disk only to follow `cd`. */
 export function parseShell(text: string, start: ShellStart): ShellLine {
+  const key = start.aliases?.size ? undefined : [start.cwd, start.home, text].join("\0");
+  if (key && latest?.key === key) return latest.line;
   if (isTooLong(text)) return { commands: [], obstacles: ["is longer than 256 KB"], incomplete: true };
   if (text.includes(UNKNOWN)) return { commands: [], obstacles: ["holds a NUL character"], incomplete: true };
   const found: Findings = { commands: [], obstacles: new Set(), errors: 0 };
   const around = { background: false, substituted: false, repeats: 1 };
+  const state = startState(start);
   try {
     const place = { source: text, around, found, budget: { words: MAX_WORDS }, wrappers: 0, aliases: start.aliases };
-    visitScript(parse(text), startState(start), place);
+    visitScript(parse(text), state, place);
   } catch {
     // One of our limits, or the stack's.
     found.obstacles.add("is too large or too deeply nested");
     found.errors++;
   }
-  return { commands: found.commands, obstacles: [...found.obstacles], incomplete: found.errors > 0 };
+  const line = { commands: found.commands, obstacles: [...found.obstacles], incomplete: found.errors > 0 };
+  if (key && !state.disk.wasConsulted) latest = { key, line };
+  return line;
 }
 
 function within(place: Place, around: Partial<Surroundings>): Place {

@@ -23,6 +23,8 @@ export interface State {
   readonly tracking: boolean;
   /** False once a directory that exists now may be gone. */
   readonly diskAsSeen: boolean;
+  /** One for the whole line. Following a change of directory looks at the disk. */
+  readonly disk: { wasConsulted: boolean };
 }
 
 /** The state after a command, by its exit status. */
@@ -33,7 +35,8 @@ export interface Outcome {
 
 export function startState({ cwd, home }: ShellStart): State {
   const variables = new Map([["HOME", literalWord(home)]]);
-  return { cwds: [cwd], cwdKnown: true, variables, changed: new Set(), tracking: true, diskAsSeen: true };
+  const disk = { wasConsulted: false };
+  return { cwds: [cwd], cwdKnown: true, variables, changed: new Set(), tracking: true, diskAsSeen: true, disk };
 }
 
 export function either(state: State): Outcome {
@@ -56,6 +59,7 @@ export function merge(a: State, b: State): State {
     changed: a.changed.union(b.changed),
     tracking: a.tracking && b.tracking,
     diskAsSeen: a.diskAsSeen && b.diskAsSeen,
+    disk: a.disk,
   };
 }
 
@@ -83,6 +87,7 @@ export function unsettle(before: State, after: State): State {
 }
 
 export function moveTo(state: State, target: Word): State {
+  state.disk.wasConsulted = true;
   const changed = new Set(state.changed).add(DIRECTORY);
   const { value } = target;
   if (value === undefined || value === "-" || target.glob || state.variables.has("CDPATH")) {

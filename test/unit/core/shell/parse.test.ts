@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { effectsOf, isReadOnly } from "#core/shell/effects";
 import { readGitCall } from "#core/shell/git";
 import { parseShell } from "#core/shell/parse";
+import { setup } from "../../../support/index.ts";
 
 const parse = (text: string) => parseShell(text, { cwd: "/nowhere/p", home: "/nowhere/h" });
 const shapes = (text: string) =>
@@ -164,4 +165,22 @@ test("the parser never throws", async () => {
     }),
     { seed: 4, numRuns: 2000 },
   );
+});
+
+test("a line that changes directory is read anew once the disk has changed", async () => {
+  const t = await setup({ model: false });
+  const places = () => parseShell("c\\d made; ls", { cwd: t.project, home: t.home }).commands.at(-1)?.cwds;
+  expect(places()).toContain(t.project);
+  mkdirSync(t.path("made"));
+  expect(places()).toEqual([t.path("made")]);
+});
+
+test("a line is read anew with aliases, and again when they change", () => {
+  const aliases = new Map<string, string>();
+  const programs = () => parseShell("go", { cwd: "/p", home: "/h", aliases }).commands.map(({ program }) => program);
+  expect(programs()).toEqual(["go"]);
+  for (const program of ["ls", "rm"]) {
+    aliases.set("go", program);
+    expect(programs()).toContain(program);
+  }
 });
