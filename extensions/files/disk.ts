@@ -13,6 +13,17 @@ export interface Snapshot {
   readonly bytes: Buffer;
   readonly hash: string;
   readonly stats: fs.Stats;
+  /** While `stampOf` gives this, the bytes are the same. Undefined for a file that had only just been written. */
+  readonly stamp?: string;
+}
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string {
+  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** A second write within one tick of the file system's clock leaves the same stamp. Some tick every two seconds. */
+function isSettled({ ctimeMs }: fs.Stats): boolean {
+  return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
 }
 
 export function hashOf(bytes: Buffer): string {
@@ -48,8 +59,9 @@ export function snapshot(real: string): Snapshot | undefined {
   try {
     const stats = fs.fstatSync(fd);
     assertOrdinary(real, stats);
+    const stamp = isSettled(stats) ? stampOf(stats) : undefined;
     const bytes = fs.readFileSync(fd);
-    return { bytes, hash: hashOf(bytes), stats };
+    return { bytes, hash: hashOf(bytes), stats, stamp };
   } finally {
     fs.closeSync(fd);
   }

@@ -1,8 +1,7 @@
-import type { Stats } from "node:fs";
 import type { SeenFile } from "#core/file-tools";
 import { followLinks } from "#core/paths";
 import { capDiff, type Diff, type DiffLimits, diffTexts, formatUnified } from "./diff.ts";
-import { snapshot, statOf } from "./disk.ts";
+import { snapshot, stampOf, statOf } from "./disk.ts";
 import { toDocument } from "./document.ts";
 import type { KnownFile } from "./known-files.ts";
 import { carry, replacementsOf, shownBy, touches, union } from "./spans.ts";
@@ -69,7 +68,7 @@ function examine(workspace: Watched, file: KnownFile, room: number, isOwn: boole
   // After a resume, the text is there to be had for as long as the file has not changed.
   if (now.hash === file.told && file.text === undefined && !file.stamp)
     known.keepText(file, toDocument(now.bytes)?.text);
-  file.stamp = isSettled(now.stats) ? stampOf(now.stats) : undefined;
+  file.stamp = now.stamp;
   if (now.hash === file.told) return undefined;
 
   // A hard link could have put any other file here, and the gate has not judged a read of that one.
@@ -105,13 +104,4 @@ function examine(workspace: Watched, file: KnownFile, room: number, isOwn: boole
 function withLines(news: string, diff: Diff): string {
   if (diff.hunks.length === 0) return news;
   return `${news} The changed lines:\n${formatUnified(diff)}${diff.cut ? "\n[The rest is left out.]" : ""}`;
-}
-
-function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-}
-
-/** A second write within one tick of the file system's clock leaves the same stamp. Some tick every two seconds. */
-function isSettled({ ctimeMs }: Stats): boolean {
-  return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
 }

@@ -39,7 +39,7 @@ export function createReadTool(workspace: Workspace): Tool<typeof parameters, Re
       const real = targetOf({ targets }, path);
       const found = snapshot(real);
       if (!found) throw new Error(await describeMissing(workspace, path));
-      const { bytes, hash } = found;
+      const { bytes, hash, stamp } = found;
       const file = { path, real, hash };
       const common = { version: 1, file, size: bytes.length } as const;
 
@@ -47,7 +47,7 @@ export function createReadTool(workspace: Workspace): Tool<typeof parameters, Re
       if (document) {
         const rendered = view.render(path, document.text);
         const { text, lines, span, note } = pageOf(rendered ?? document.text, input, pageBytes(core));
-        const seen = known.add(file, document.text, [span]).spans;
+        const seen = Object.assign(known.add(file, document.text, [span]), { stamp }).spans;
         const notes = [note, document.encoding !== UTF8 && `The file is in ${document.encoding.name}.`].filter(Boolean);
         const kind = rendered === undefined ? "text" : "view";
         const shown = notes.length > 0 ? `${text}${text && "\n\n"}[${notes.join(" ")}]` : text;

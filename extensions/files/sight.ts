@@ -161,8 +161,8 @@ function compare(
   const isNews = spans.some(([start, end]) => unseenIn(form, old, [start, Math.min(end, form.length)]).length > 0);
   const isWhole = isNews && unseenIn(form, union(old, spans)).length === 0;
   if (isNews && (isCleared || isWhole || isReadable(workspace, path, real))) {
-    known.add({ path, real, hash: now.hash }, text, spans).isGlimpsed =
-      !isCleared && !isWhole && (!earlier || earlier.isGlimpsed);
+    const isGlimpsed = !isCleared && !isWhole && (!earlier || earlier.isGlimpsed);
+    Object.assign(known.add({ path, real, hash: now.hash }, text, spans), { isGlimpsed, stamp: now.stamp });
     known.unsaved.add(real);
   }
   return now.bytes.length;
