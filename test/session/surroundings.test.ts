@@ -20,6 +20,18 @@ async function startProxy(modelUrl: string) {
   return { address: `localhost:${(proxy.address() as AddressInfo).port}`, tunnels };
 }
 
+test("a request that a gateway redirects arrives whole", async () => {
+  const t = await setup({ script: [say("Arrived.")] });
+  const gateway = createServer(({ url }, response) => response.writeHead(307, { location: t.model.url + url }).end());
+  await once(gateway.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void gateway.close());
+  const models = "~/.onecode/agent/models.json";
+  const address = `http://127.0.0.1:${(gateway.address() as AddressInfo).port}`;
+  t.write({ [models]: t.read(models).replaceAll(t.model.url, address) });
+  expect(await t.print("Grüße, 世界 🙂")).toMatchObject({ code: 0, stdout: "Arrived.\n" });
+  expect(t.model.last.raw).toContain("Grüße, 世界 🙂");
+});
+
 test("a proxy without a scheme is used, but not for loopback, and an unusable one fails only what needs it", async () => {
   const t = await setup({ script: [say("Direct."), say("Direct."), say("Proxied.")] });
   const { address, tunnels } = await startProxy(t.model.url);

@@ -141,6 +141,43 @@ const NO_COPY = [
     find: "JSON.parse(JSON.stringify(tool.parameters))",
     put: `require(${ours("plain-schema")}).plainSchema(tool.parameters)`,
   },
+  {
+    file: dependency("@earendil-works/pi-ai", "dist/utils/transcript.js"),
+    find: "return JSON.stringify(toToolDeclaration(left)) === JSON.stringify(toToolDeclaration(right));",
+    put: `const [a, b] = [toToolDeclaration(left), toToolDeclaration(right)];
+      return Object.keys({ ...a, ...b }).every((key) => a[key] === b[key]) || JSON.stringify(a) === JSON.stringify(b);`,
+  },
+];
+
+/** @type {Substitution[]} */
+const ONE_CONTEXT = [
+  // For each event, and so for each delta, pi builds a context of 18 closures that only look into the runner.
+  {
+    file: pi("core/extensions/runner.js"),
+    find: "    createContext() {",
+    put: "createContext() { return (this.context ??= this.newContext()); } newContext() {",
+  },
+  // A tool's is the only one that pi adds to.
+  {
+    file: pi("core/extensions/runner.js"),
+    find: "Object.defineProperties(this.createContext(), {",
+    put: "Object.defineProperties(this.newContext(), {",
+  },
+];
+
+/** @type {Substitution[]} */
+const WHOLE_BODY = [
+  // `fetch` makes a stream of a request's text, and a second one that holds a copy of it. A redirect uses neither.
+  {
+    file: dependency("undici", "lib/web/fetch/index.js"),
+    find: "if (request.body?.source != null) {",
+    put: "if (request.body?.source != null && typeof request.body.source !== 'string') {",
+  },
+  {
+    file: dependency("undici", "lib/web/fetch/index.js"),
+    find: "await dispatch({ body: requestBody })",
+    put: "await dispatch({ body: typeof request.body?.source === 'string' ? request.body.source : requestBody })",
+  },
 ];
 
 /** @type {Substitution[]} */
@@ -176,6 +213,8 @@ export const SPEED = [
   { name: "shallow-schemas", bench: "start-up", swaps: SHALLOW_SCHEMAS },
   { name: "plain-parser", bench: "tool-calls", swaps: PLAIN_PARSER },
   { name: "no-copy", bench: "long-session", swaps: NO_COPY },
+  { name: "one-context", bench: "agents", swaps: ONE_CONTEXT },
+  { name: "whole-body", bench: "long-session", swaps: WHOLE_BODY },
   { name: "tools-at-once", bench: "mcp", swaps: TOOLS_AT_ONCE },
   { name: "streaming", bench: "streaming", swaps: STREAMING },
 ];
