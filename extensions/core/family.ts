@@ -52,13 +52,19 @@ export interface Family {
   close(): void;
 }
 
+type Places = Readonly<Record<"folder" | "scratch" | "plan", string>>;
+
+function placesOf(host: Host, stored: string, sessionId: string): Places {
+  const folder = join(stored, "sessions", sessionId);
+  return { folder, scratch: join(folder, "scratch"), plan: join(host.paths.state, "plans", `${sessionId}.md`) };
+}
+
 export function createFamily(host: Host, trust: Trust = createTrust(host)): Family {
   let project = projectAt(host.cwd);
   let main: ExtensionContext | undefined;
-  let sessionId = "unstarted";
+  let places: Places | undefined;
   const envSources: ((env: Env) => Env)[] = [];
   const warned = new Set<string>();
-  let stored: string | undefined;
   const dialogs = createDialogs(host.frontend, () => main !== undefined);
   const tell = (text: string, level: Level = "info"): void => host.frontend.tell(plainText(text), level);
   const warn = (message: string): void => tell(message, "warning");
@@ -68,7 +74,8 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
     trust,
     onFinding: ({ message, fix }) => warn(`${message} ${fix}`),
   });
-  const folder = (): string => join(stored ?? projectFolder(host, project), "sessions", sessionId);
+  const placesNow = (): Places => places ?? placesOf(host, projectFolder(host, project), "unstarted");
+  const folder = (): string => placesNow().folder;
 
   return {
     host,
@@ -82,8 +89,8 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
     jobs: createJobs(folder),
     holds: createHolds(),
     outages: new Map(),
-    scratchFolder: () => join(folder(), "scratch"),
-    planFile: () => join(host.paths.state, "plans", `${sessionId}.md`),
+    scratchFolder: () => placesNow().scratch,
+    planFile: () => placesNow().plan,
     env: () =>
       envSources.reduce((env, source) => Object.assign(env, source(env)), { ...host.env, ...settingsEnv(settings) }),
     extendEnv: (source) => void envSources.push(source),
@@ -97,9 +104,9 @@ export function createFamily(host: Host, trust: Trust = createTrust(host)): Fami
     open(ctx) {
       main = ctx;
       // The id becomes part of paths that need no approval, and an imported session file can hold any.
-      sessionId = ctx.sessionManager.getSessionId().replace(/[^\w-]/g, "_");
+      const sessionId = ctx.sessionManager.getSessionId().replace(/[^\w-]/g, "_");
       if (ctx.cwd !== project.cwd) project = projectAt(ctx.cwd);
-      stored = claimProjectFolder(host, project);
+      places = placesOf(host, claimProjectFolder(host, project), sessionId);
     },
     close() {
       dialogs.close();

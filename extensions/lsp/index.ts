@@ -12,6 +12,8 @@ import { listProblems } from "./problems.ts";
 import { followRounds } from "./rounds.ts";
 import { DIAGNOSTICS_ENTRY, renderDiagnostics } from "./row.ts";
 
+const DiagnosticsInput = Type.Object({ path: Type.String() });
+
 export interface Lsp {
   /** A `before` step: starts a file's server, and keeps the text that an edit is about to replace. */
   touch(call: ToolCall): void;
@@ -27,7 +29,7 @@ export function installLsp(core: Core, servers: LanguageServers, { isHidden }: R
     deferred: true,
     description:
       "Get all of a file's errors and warnings from its language server. New ones already follow your edits.",
-    parameters: Type.Object({ path: Type.String() }),
+    parameters: DiagnosticsInput,
     normalize: ({ path }) => ({ path: session.resolve(path) }),
     access: ({ path }) => [{ kind: "read", path }],
     subject: ({ path }) => path && shown(path),

@@ -10,12 +10,11 @@ const NOT_YOURS = "The result of this call goes to the original agent, not to th
 
 /** A new conversation, in `file` if there is one. A fork's begins as a copy of `inherited`. */
 export function createStore(cwd: string, file: string | undefined, inherited: SessionEntry[] = []): SessionManager {
-  const header = SessionManager.inMemory(cwd).getHeader();
-  const entries = [...(header ? [header] : []), ...inherited.map(withoutQuestionnaire)];
-  if (file) {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    replaceFile(file, jsonLines(entries), undefined);
-  }
+  // Without entries, pi makes the header itself, and writes the file with the first prompt.
+  const header = inherited.length > 0 && SessionManager.inMemory(cwd).getHeader();
+  const entries = header ? [header, ...inherited.map(withoutQuestionnaire)] : [];
+  if (file) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  if (file && header) replaceFile(file, jsonLines(entries), undefined);
   const store = file ? SessionManager.open(file, undefined, cwd) : SessionManager.inMemory(cwd, undefined, entries);
   answerOpenCalls(store);
   return store;

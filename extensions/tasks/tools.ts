@@ -34,6 +34,24 @@ const common = {
   owner: Type.Optional(Type.String({ maxLength: 100 })),
 };
 
+const CreateInput = Type.Object({
+  subject: Type.Optional(subject),
+  ...common,
+  blockedBy: ids("Tasks to finish first"),
+  todos: Type.Optional(todos),
+});
+const UpdateInput = Type.Object({
+  taskId,
+  status: Type.Optional(status),
+  subject: Type.Optional(subject),
+  ...common,
+  addBlockedBy: ids("Tasks to finish before this one"),
+  addBlocks: ids("Tasks that must wait for this one"),
+  removeBlockedBy: ids("Tasks to stop waiting for"),
+});
+const GetInput = Type.Object({ taskId });
+const ListInput = Type.Object({});
+
 /** One line for the model. */
 function lineOf(tasks: Tasks, task: Task): string {
   const blockers = openBlockers(tasks, task);
@@ -65,12 +83,7 @@ export function addTaskTools(tools: Tools, store: TaskStore): void {
       description:
         "Add a task to the to-do list that the user sees. Use it to plan and track work of three or more steps. " +
         "Ids count up from 1, so one reply can create several tasks that depend on each other.",
-      parameters: Type.Object({
-        subject: Type.Optional(subject),
-        ...common,
-        blockedBy: ids("Tasks to finish first"),
-        todos: Type.Optional(todos),
-      }),
+      parameters: CreateInput,
       subject: (input) => input.subject || (input.todos && "the whole list"),
     },
     ({ blockedBy, todos: list, ...fields }, before) => {
@@ -97,15 +110,7 @@ export function addTaskTools(tools: Tools, store: TaskStore): void {
       label: "TaskUpdate",
       description:
         "Change a task on the to-do list. Mark it in_progress when you start it, and completed only when it is really done.",
-      parameters: Type.Object({
-        taskId,
-        status: Type.Optional(status),
-        subject: Type.Optional(subject),
-        ...common,
-        addBlockedBy: ids("Tasks to finish before this one"),
-        addBlocks: ids("Tasks that must wait for this one"),
-        removeBlockedBy: ids("Tasks to stop waiting for"),
-      }),
+      parameters: UpdateInput,
       subject: (input) => input.taskId && `#${input.taskId} ${input.status ?? ""}`.trim(),
     },
     (input, before) => {
@@ -127,7 +132,7 @@ export function addTaskTools(tools: Tools, store: TaskStore): void {
       name: "task_get",
       label: "TaskGet",
       description: "Read one task on the to-do list, with its description and dependencies.",
-      parameters: Type.Object({ taskId }),
+      parameters: GetInput,
       subject: (input) => input.taskId && `#${input.taskId}`,
     },
     (input, tasks) => {
@@ -144,7 +149,7 @@ export function addTaskTools(tools: Tools, store: TaskStore): void {
       name: "task_list",
       label: "TaskList",
       description: "List the to-do list's tasks with their status, owner and what blocks them.",
-      parameters: Type.Object({}),
+      parameters: ListInput,
     },
     (_input, tasks) => listForModel(tasks) || "The task list is empty.",
   );

@@ -17,6 +17,21 @@ import { webUrl } from "./urls.ts";
 
 const URL_CONTEXT_SECONDS = 120;
 
+const FetchInput = Type.Object({
+  url: Type.String(),
+  prompt: Type.Optional(Type.String({ description: "Get a small model's answer to this in place of the page" })),
+  offset: Type.Optional(Type.Integer({ minimum: 0, description: "Characters to skip" })),
+});
+const SearchInput = Type.Object({
+  query: Type.String({ pattern: "\\S", maxLength: 400 }),
+  allowed_domains: Type.Optional(Type.Array(Type.String(), { description: "Only these, with subdomains" })),
+  blocked_domains: Type.Optional(Type.Array(Type.String())),
+});
+const UrlContextInput = Type.Object({
+  urls: Type.Array(Type.String(), { minItems: 1, maxItems: 20 }),
+  prompt: Type.String({ description: "The question" }),
+});
+
 /** What every session of the process shares. */
 export interface WebMemory extends SearchMemory {
   readonly pages: PageCache;
@@ -58,11 +73,7 @@ function addFetch(core: Core, cache: PageCache): void {
     deferred: true,
     description:
       "Fetch a URL: web pages as Markdown, PDFs as text, images, and JSON or source as is. Sends no cookies and runs no JavaScript. A long page comes in parts.",
-    parameters: Type.Object({
-      url: Type.String(),
-      prompt: Type.Optional(Type.String({ description: "Get a small model's answer to this in place of the page" })),
-      offset: Type.Optional(Type.Integer({ minimum: 0, description: "Characters to skip" })),
-    }),
+    parameters: FetchInput,
     normalize: (input) => ({ ...input, url: webUrl(input.url).href }),
     access: ({ url }) => [{ kind: "url", url }],
     subject: ({ url }) => url,
@@ -76,11 +87,7 @@ function addSearch(core: Core, memory: SearchMemory): void {
     label: "WebSearch",
     deferred: true,
     description: "Search the web, for titles, URLs and snippets. Read a result with web_fetch.",
-    parameters: Type.Object({
-      query: Type.String({ pattern: "\\S", maxLength: 400 }),
-      allowed_domains: Type.Optional(Type.Array(Type.String(), { description: "Only these, with subdomains" })),
-      blocked_domains: Type.Optional(Type.Array(Type.String())),
-    }),
+    parameters: SearchInput,
     access: () => [{ kind: "opaque" }],
     subject: ({ query }) => query,
     execute: ({ input, signal, ctx }) => runSearch(input, { core, ctx, memory, signal }),
@@ -94,10 +101,7 @@ function addUrlContext(core: Core): void {
     label: "ReadUrls",
     deferred: true,
     description: "Have Gemini retrieve public web pages, PDFs or images and answer a question about them together.",
-    parameters: Type.Object({
-      urls: Type.Array(Type.String(), { minItems: 1, maxItems: 20 }),
-      prompt: Type.String({ description: "The question" }),
-    }),
+    parameters: UrlContextInput,
     normalize: (input) => ({ ...input, urls: input.urls.map((url) => webUrl(url).href) }),
     // Gemini also retrieves what the question links to.
     access: ({ urls, prompt }) =>
