@@ -4,8 +4,8 @@ const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
-const { bePatient, withDefaults } = require("./jit.cjs");
 const { cacheDir, isWritable } = require("./places.cjs");
+const { bePatient, fitYoungGeneration, withDefaults } = require("./v8-flags.cjs");
 
 /** @typedef {{ run(installation: import("#core/host").Installation, argv: string[]): Promise<void> }} Entry */
 
@@ -46,7 +46,7 @@ function loadBundle(bundle, mode) {
     const source = readAsFunction(filename);
     const final = readIfPresent(file);
     const cachedData = final ?? readIfPresent(`${file}.provisional`);
-    const script = new vm.Script(source, { filename, cachedData });
+    const script = withDefaults(() => new vm.Script(source, { filename, cachedData }));
     if (cachedData) free(cachedData);
     const isCached = cachedData !== undefined && !script.cachedDataRejected;
     if (!(final && isCached)) unsaved.push({ file, script, hasProvisional: isCached });
@@ -64,7 +64,10 @@ function loadBundle(bundle, mode) {
     }
   };
   subscribe("undici:request:create", (message) => {
-    if (hasRequested || /** @type {{ request: { method: string } }} */ (message).request.method !== "POST") return;
+    const { request } = /** @type {{ request: { method: string, contentLength: number | null } }} */ (message);
+    if (request.method !== "POST") return;
+    fitYoungGeneration(request.contentLength ?? 0);
+    if (hasRequested) return;
     hasRequested = true;
     setTimeout(saveAll, SAVE_AFTER_REQUEST_MS).unref();
   });
@@ -123,7 +126,10 @@ function save(file, script) {
   const scratch = `${file}.${process.pid}`;
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(scratch, script.createCachedData());
+    fs.writeFileSync(
+      scratch,
+      withDefaults(() => script.createCachedData()),
+    );
     fs.renameSync(scratch, file);
     fs.rmSync(`${file}.provisional`, { force: true });
   } catch {

@@ -197,7 +197,10 @@ test("a code cache taken before any request is replaced after one, and a damaged
   const root = join((await setup()).root, "onecode");
   const filter = (file: string) => !/code-cache|node_modules\/@vscode/.test(file);
   fs.cpSync(dirname(bundle), root, { recursive: true, filter });
-  const copy = await setup({ command: [join(root, "bin/onecode.cjs")], script: [say("One."), say("Two.")] });
+  const copy = await setup({
+    command: [join(root, "bin/onecode.cjs")],
+    script: [say("One."), say("Two."), say("Three.")],
+  });
   const caches = () => fs.globSync(join(root, "bundle/code-cache/main-*"));
 
   await copy.run(["--help"]);
@@ -207,7 +210,10 @@ test("a code cache taken before any request is replaced after one, and a damaged
   const [cache = ""] = caches();
   fs.truncateSync(cache, 1000);
   expect(await copy.print("Go")).toMatchObject({ code: 0, stdout: "Two.\n" });
-  expect(fs.statSync(cache).size).toBeGreaterThan(1000);
+  const repaired = fs.statSync(cache);
+  expect(repaired.size).toBeGreaterThan(1000);
+  await copy.print("Go");
+  expect(fs.statSync(cache).ino).toBe(repaired.ino);
 });
 
 test("the main file is ASCII, which halves its memory", () => {
