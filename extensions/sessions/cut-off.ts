@@ -119,7 +119,7 @@ function withMissingResults(messages: readonly Message[], known: ReadonlyMap<num
       const at = open.findIndex(({ id }) => id === message.toolCallId);
       if (at >= 0) open.splice(at, 1);
     } else if (message.role !== "system") {
-      whole.push(...open.map(resultOf));
+      for (const call of open) whole.push(resultOf(call));
       open = message.role === "assistant" ? callsOf(message) : [];
       timestamp = message.timestamp;
     }

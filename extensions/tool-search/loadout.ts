@@ -33,6 +33,7 @@ export function createLoadout(pi: ExtensionAPI, { isWithheld, startsLoaded }: To
   let withdrawn = new Set<string>();
 
   function load(names: readonly string[]): string[] {
+    if (names.length === 0) return [];
     const active = pi.getActiveTools();
     const added = names.filter((name) => !active.includes(name) && !isWithheld?.(name));
     if (added.length > 0) pi.setActiveTools([...active, ...added]);
@@ -43,6 +44,7 @@ export function createLoadout(pi: ExtensionAPI, { isWithheld, startsLoaded }: To
     const active = pi.getActiveTools();
     const gone = active.filter((name) => isWithheld?.(name));
     if (gone.length > 0) pi.setActiveTools(active.filter((name) => !gone.includes(name)));
+    else if (withdrawn.size === 0) return;
     const back = [...withdrawn].filter((name) => !isWithheld?.(name));
     load(back);
     const next = withdrawn.difference(new Set(back)).union(new Set(gone));
@@ -57,20 +59,23 @@ export function createLoadout(pi: ExtensionAPI, { isWithheld, startsLoaded }: To
       .filter(({ name, exposure }) => (exposure === "deferred" || active.has(name)) && !isWithheld?.(name));
   }
 
+  function loadable(active: readonly string[]): ToolInfo[] {
+    return pi
+      .getAllTools()
+      .filter(({ name, exposure }) => exposure === "deferred" && !active.includes(name) && !isWithheld?.(name));
+  }
+
   return {
     available,
-    unloaded() {
-      const active = new Set(pi.getActiveTools());
-      return available().flatMap(({ name }) => (active.has(name) ? [] : name));
-    },
+    unloaded: () => loadable(pi.getActiveTools()).map(({ name }) => name),
     load,
     settle(ctx) {
       withdraw();
-      const active = new Set(pi.getActiveTools());
-      const unloaded = available().filter(({ name }) => !active.has(name));
+      const active = pi.getActiveTools();
+      const unloaded = loadable(active);
       // Without tool_search nothing could load a tool later.
       const isDue = (name: string): boolean =>
-        declared.delete(name) || !active.has(TOOL_SEARCH) || startsLoaded?.(name, ctx) === true;
+        declared.delete(name) || !active.includes(TOOL_SEARCH) || startsLoaded?.(name, ctx) === true;
       const loaded = new Set(load(unloaded.map(({ name }) => name).filter(isDue)));
       return unloaded.filter(({ name }) => !loaded.has(name));
     },

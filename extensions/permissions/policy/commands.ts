@@ -181,13 +181,11 @@ function allowingRule(command: Command, situated: Situated, scope: LineScope): C
   if (texts.includes("")) return undefined;
   const exactOnly = needsExactRule(situated);
   const sweeping = sweepingWords(command);
-  const initials = ["", ...texts.map((text) => text[0])];
-  for (const rule of scope.allowing) {
-    const { pattern } = rule.target;
-    if (!initials.includes(pattern.initial) || !texts.some((text) => matchesText(pattern, text))) continue;
-    if (pattern.exact || (!exactOnly && sweeping.every((word) => pattern.words.includes(word)))) return rule;
-  }
-  return undefined;
+  const initials = texts.map((text) => text[0]).join("");
+  const covers = (pattern: CommandPattern): boolean =>
+    texts.some((text) => matchesText(pattern, text)) &&
+    (pattern.exact || (!exactOnly && sweeping.every((word) => pattern.words.includes(word))));
+  return scope.allowing.find(({ target: { pattern } }) => initials.includes(pattern.initial) && covers(pattern));
 }
 
 /** Nobody who allows `find` means by it deleting files or running any program. */
