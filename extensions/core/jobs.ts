@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { unlessAborted, watching } from "./abort.ts";
 import { errorMessage } from "./errors.ts";
@@ -47,7 +47,7 @@ export function createJobs(folder: () => string): Jobs {
 
   return {
     start(spec) {
-      const id = spec.id ?? `${spec.kind}-${randomBytes(3).toString("hex")}`;
+      const id = spec.id ?? `${spec.kind}-${randomUUID().slice(0, 6)}`;
       const earlier = jobs.get(id);
       if (earlier && earlier.state.phase !== "ended") throw new Error(`${id} is still running.`);
       const { job, launch } = createJob(registry, id, spec, earlier);

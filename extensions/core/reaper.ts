@@ -90,7 +90,7 @@ export function startReaper(): Reaper {
 
   return {
     expect() {
-      expected = randomUUID();
+      expected = randomUUID().slice(-12); // The shell reads it a byte at a time, three times.
       shell.stdin?.write(`expect ${expected}\n`);
       return { [MARK]: expected };
     },

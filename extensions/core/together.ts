@@ -1,5 +1,5 @@
 /**
- * Gives agents that start together one look at the disk. An answer is shared only until the event loop turns, so it is
+ * Gives those who ask together, such as agents that start at once, one look at the disk. An answer is shared only until the event loop turns, so it is
  * as fresh as their own would have been.
  */
 export function together<A extends readonly unknown[], T>(look: (...given: A) => T): (...given: A) => T {

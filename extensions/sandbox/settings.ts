@@ -64,6 +64,7 @@ export const WEAKER_ISOLATION = flag(
   "On macOS, let sandboxed commands reach the system's certificate service, which Go programs need.",
 );
 
+const ANYTHING = Type.Unknown();
 const KEYS = [
   ...[ENABLED, AUTO_ALLOW, ALLOW_UNSANDBOXED, FAIL_IF_UNAVAILABLE, LOCAL_BINDING, WEAKER_ISOLATION],
   ...[EXCLUDED, ALLOW_WRITE, DENY_WRITE, DENY_READ, ALLOWED_DOMAINS, DENIED_DOMAINS],
@@ -95,7 +96,7 @@ export function isEnabled(settings: Settings): boolean {
 /** What each file says, the one that wins first. A value that is not a boolean counts as the tight one. */
 export function flagValues(settings: Settings, setting: Flag, tight: boolean): Sourced<boolean>[] {
   return settings
-    .all({ ...setting, schema: Type.Unknown() })
+    .all({ ...setting, schema: ANYTHING })
     .map(({ value, layer }) => ({ value: typeof value === "boolean" ? value : tight, layer }));
 }
 

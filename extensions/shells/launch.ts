@@ -4,6 +4,7 @@ import type { Core } from "#core/core";
 import { expandHome } from "#core/paths";
 import { AGENTS_COMMAND, type Launch } from "#core/process";
 import { shellQuote } from "#core/shell/quote";
+import { together } from "#core/together";
 
 /** The descriptor on which a shell reports the directory that it ended in. */
 export const DIRECTORY_FD = 3;
@@ -24,10 +25,11 @@ interface Circumstances {
   readonly prelude?: string;
 }
 
-export function userShell({ pi, host }: Core): ReturnType<typeof getShellConfig> {
-  const { shellPath } = pi.getSettings();
-  return getShellConfig(shellPath && expandHome(shellPath, host.paths.home));
-}
+/** With the `shellCommandPrefix` setting. Each command asks three times. */
+export const userShell = together(({ pi, host }: Core) => {
+  const { shellPath, shellCommandPrefix } = pi.getSettings();
+  return { ...getShellConfig(shellPath && expandHome(shellPath, host.paths.home)), shellCommandPrefix };
+});
 
 /** How to start `command` in the user's shell. Most commands get no wrapper, so the shell can `exec` them. */
 export function describeLaunch(
@@ -35,9 +37,8 @@ export function describeLaunch(
   command: string,
   { cwd, background, prelude = "" }: Circumstances,
 ): ShellLaunch {
-  const { pi, family } = core;
-  const { shellCommandPrefix } = pi.getSettings();
-  const { shell, args } = userShell(core);
+  const { family } = core;
+  const { shell, args, shellCommandPrefix } = userShell(core);
   // A function or an alias can hide a `cd`.
   const reportsDirectory = prelude !== "" || MAY_CHANGE_DIRECTORY.test(command);
   let script = reportsDirectory ? reportingDirectory(command) : command;

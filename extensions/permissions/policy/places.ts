@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { displayPath, followLinks, isInside, isPresent } from "#core/paths";
 import { names } from "#core/shell/options";
@@ -55,7 +56,7 @@ export function createPlaces(policy: Policy): Places {
   };
   // What is missing goes folder by folder, so that such paths share the work. So does `..`, which must follow any link.
   const followLast = (path: string): string => {
-    if (!path.includes("..") && isPresent(path)) return followLinks(path);
+    if (!path.includes("..") && existsSync(path)) return followLinks(path);
     const own = join(follow(dirname(path)), basename(path));
     return isPresent(own) ? followLinks(own) : own;
   };
