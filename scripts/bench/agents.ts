@@ -1,14 +1,17 @@
 import { call, calls, say } from "../../test/support/model/steps.ts";
 import type { Workspace } from "../../test/support/workspace.ts";
-import { onecodeIn, type Usage, usageOf } from "./runner/programs.ts";
-import { type Measurement, median, type Scenario } from "./runner/scenario.ts";
+import { onecodeIn, piIn, type Usage, usageOf } from "./runner/programs.ts";
+import { median, medianRound, type Pair, type Scenario } from "./runner/scenario.ts";
 
 const AGENTS = 64;
-const WARM_UP_ROUNDS = 1;
-const ROUNDS = 5;
+const WARM_UP_ROUNDS = 2;
+const ROUNDS = 25;
+/** The target is 15 ms on a machine where 0.1.0 takes 18.9 ms for an agent that reads, which is 0.0226 of pi's run. */
+const budget = { ratio: 0.0179 };
 /** The only thing that a run may print. */
 const CROWD_WARNING = /^onecode: This session has started \d+ agents.*\n/;
 const TASK = "Read the note";
+const READ = call("read", { path: "note.txt" });
 
 /** Each agent reports, after a tool call or at once. None is answered until all have asked, so all are in memory at once. */
 async function runAgents(workspace: Workspace, count: number, usesTool: boolean): Promise<Usage> {
@@ -19,7 +22,7 @@ async function runAgents(workspace: Workspace, count: number, usesTool: boolean)
     if (results.length > 0) return say(results[0]?.isError ? "Failed" : "Read");
     if (++started === count) allStarted.resolve();
     await allStarted.promise;
-    return usesTool ? call("read", { path: "note.txt" }) : say("Read");
+    return usesTool ? READ : say("Read");
   });
   const delegation = call("Agent", { description: "Read", prompt: TASK });
   model.script(calls(...Array.from({ length: count }, () => delegation)), say("Finished."));
@@ -30,38 +33,43 @@ async function runAgents(workspace: Workspace, count: number, usesTool: boolean)
   return usageOf(workspace);
 }
 
-/** What each agent after the first adds, and the CPU time of a whole run with one. */
-async function perAgent(workspace: Workspace, usesTool: boolean): Promise<Usage & { runMs: number }> {
-  const rounds: { one: Usage; many: Usage }[] = [];
+async function runPi(pi: Workspace): Promise<Usage> {
+  pi.model.script(READ, say("Read"));
+  const { code, stderr } = await pi.print(TASK);
+  if (code !== 0) throw new Error(`pi ended with status ${code}: ${stderr}`);
+  return usageOf(pi);
+}
+
+/** What each agent after the first adds: its CPU time against a whole run of pi, and its memory. */
+async function perAgent(ours: Workspace, pi: Workspace, usesTool: boolean): Promise<{ cpu: Pair; peakMb: number }> {
+  const rounds: (Pair & { peakMb: number })[] = [];
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
-    rounds.push({ one: await runAgents(workspace, 1, usesTool), many: await runAgents(workspace, AGENTS, usesTool) });
+    const one = await runAgents(ours, 1, usesTool);
+    const many = await runAgents(ours, AGENTS, usesTool);
+    const extra = (figure: keyof Usage): number => (many[figure] - one[figure]) / (AGENTS - 1);
+    rounds.push({ value: extra("cpuMs"), baseline: (await runPi(pi)).cpuMs, peakMb: extra("peakMb") });
   }
-  const extra = (figure: keyof Usage): number =>
-    median(rounds.slice(WARM_UP_ROUNDS).map(({ one, many }) => (many[figure] - one[figure]) / (AGENTS - 1)));
-  const runMs = median(rounds.slice(WARM_UP_ROUNDS).map(({ one }) => one.cpuMs));
-  return { cpuMs: extra("cpuMs"), peakMb: extra("peakMb"), runMs };
+  const counted = rounds.slice(WARM_UP_ROUNDS);
+  return { cpu: medianRound(counted), peakMb: median(counted.map(({ peakMb }) => peakMb)) };
 }
 
 export const measure: Scenario = async () => {
-  const workspace = await onecodeIn({
-    files: { "note.txt": "A note.\n" },
-    settings: { subagents: { maxConcurrent: AGENTS } },
-  });
+  const files = { "note.txt": "A note.\n" };
+  const ours = await onecodeIn({ files, settings: { subagents: { maxConcurrent: AGENTS } } });
+  const pi = await piIn({ files });
   try {
-    const [plain, reading] = [await perAgent(workspace, false), await perAgent(workspace, true)];
-    const time = (label: string, { cpuMs, runMs }: typeof plain): Measurement => ({
-      label,
-      unit: "ms",
-      value: cpuMs,
-      baseline: runMs,
-      budget: { value: 15 },
-    });
+    const [plain, reading] = [await perAgent(ours, pi, false), await perAgent(ours, pi, true)];
     return [
-      time(`CPU time per extra agent at ${AGENTS}, against a run with one`, plain),
-      time("The same with a read and a second request", reading),
+      {
+        label: `CPU time per extra agent at ${AGENTS}, against a run of pi with one read`,
+        unit: "ms",
+        ...plain.cpu,
+        budget,
+      },
+      { label: "The same with a read and a second request", unit: "ms", ...reading.cpu, budget },
       { label: "Memory per extra agent, with the read", unit: "MB", value: reading.peakMb, budget: { value: 1.5 } },
     ];
   } finally {
-    await workspace.dispose();
+    await Promise.all([ours.dispose(), pi.dispose()]);
   }
 };

@@ -36,7 +36,7 @@ const RULES = {
 export const measure: Scenario = async () => {
   const measurements = [];
   for (const [kind, rules] of Object.entries(RULES)) {
-    const print = await compareWithEmpty({ rounds: 9, workspace: { files: { ...definitions, ...rules } } });
+    const print = await compareWithEmpty({ rounds: 15, workspace: { files: { ...definitions, ...rules } } });
     const label = `200 skills, 100 agents, 1,000 ${kind}`;
     measurements.push(
       {

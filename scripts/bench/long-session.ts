@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { anthropic } from "../../test/support/model/anthropic.ts";
 import type { Workspace } from "../../test/support/workspace.ts";
 import { onecodeIn, piIn, sampleFiles, usageOf } from "./runner/programs.ts";
-import { type Measurement, median, type Scenario } from "./runner/scenario.ts";
+import { type Measurement, medianRound, type Scenario } from "./runner/scenario.ts";
 
 const WINDOW = 100;
 const BYTES_PER_TOKEN = 4;
@@ -58,45 +58,42 @@ async function runSession(workspace: Workspace, calls: number): Promise<Session>
   return { firstMs, lastMs, slowestMs: Math.max(...stretches), peakMb: usageOf(workspace).peakMb, ...state };
 }
 
-/** Returns the median of a figure over some sessions, which follow one that fills the code cache. */
-async function sessionsOf(
-  open: typeof onecodeIn,
+/** onecode and pi take turns, after a session that fills each one's code cache. Returns what makes a row of a figure. */
+async function compare(
   calls: number,
   rounds: number,
-): Promise<(figure: keyof Session) => number> {
-  const workspace = await open({ files: sampleFiles(calls), git: true });
+): Promise<(what: string, unit: string, figure: keyof Session) => Measurement> {
+  const options = { files: sampleFiles(calls), git: true };
+  const [ours, pi] = [await onecodeIn(options), await piIn(options)];
+  const round = async (length: number): Promise<[Session, Session]> => [
+    await runSession(ours, length),
+    await runSession(pi, length),
+  ];
+  const sessions: [Session, Session][] = [];
   try {
-    await runSession(workspace, 1);
-    const sessions: Session[] = [];
-    while (sessions.length < rounds) sessions.push(await runSession(workspace, calls));
-    return (figure) => median(sessions.map((session) => session[figure]));
+    await round(1);
+    while (sessions.length < rounds) sessions.push(await round(calls));
   } finally {
-    await workspace.dispose();
+    await Promise.all([ours.dispose(), pi.dispose()]);
   }
+  return (what, unit, figure) => ({
+    label: `${calls.toLocaleString("en")} reads: ${what}`,
+    unit,
+    ...medianRound(sessions.map(([own, other]) => ({ value: own[figure], baseline: other[figure] }))),
+  });
 }
 
 export const measure: Scenario = async () => {
-  const ours = await sessionsOf(onecodeIn, 500, 3);
+  const row = await compare(500, 5);
   return [
-    {
-      label: "500 reads: per call in the last 100, against the first 100",
-      unit: "ms",
-      value: ours("lastMs"),
-      baseline: ours("firstMs"),
-      budget: { ratio: 1.5 },
-    },
-    { label: "500 reads: peak memory", unit: "MB", value: ours("peakMb"), budget: { value: 400 } },
+    { ...row("per call in the first 100", "ms", "firstMs"), budget: { ratio: 1.1 } },
+    { ...row("per call in the last 100", "ms", "lastMs"), budget: { ratio: 0.75 } },
+    { ...row("peak memory", "MB", "peakMb"), budget: { value: 400 } },
   ];
 };
 
 export async function measureVeryLong(): Promise<Measurement[]> {
-  const [ours, pi] = [await sessionsOf(onecodeIn, 5000, 1), await sessionsOf(piIn, 5000, 1)];
-  const row = (what: string, unit: string, figure: keyof Session): Measurement => ({
-    label: `5,000 reads: ${what}`,
-    unit,
-    value: ours(figure),
-    baseline: pi(figure),
-  });
+  const row = await compare(5000, 1);
   return [
     row("per call in the first 100", "ms", "firstMs"),
     row("per call in the slowest 100", "ms", "slowestMs"),

@@ -7,9 +7,9 @@ const budget = { ratio: 0.6 };
 export const measure: Scenario = async () => {
   // In a repository onecode also takes a git snapshot for the first request, which pi does not.
   const workspace = { files: sampleFiles(100), git: true };
-  const plain = await compareWithPi({ rounds: 7 });
-  const print = await compareWithPi({ rounds: 9, workspace });
-  const terminal = await compareWithPi({ rounds: 5, workspace, terminal: "argument" });
+  const plain = await compareWithPi({ rounds: 15 });
+  const print = await compareWithPi({ rounds: 15, workspace });
+  const terminal = await compareWithPi({ rounds: 15, workspace, terminal: "argument" });
   const typed = await compareWithPi({ rounds: 5, workspace, terminal: "typed" });
   return [
     { label: "To the first request, `-p`, in an empty folder", unit: "ms", ...plain(firstRequestMs), budget },

@@ -9,7 +9,7 @@ import type { Terminal } from "../../test/support/terminal.ts";
 import type { Workspace } from "../../test/support/workspace.ts";
 import { piDir } from "../bundle/packages.mjs";
 import { onecodeIn, piIn, usageSoFar } from "./runner/programs.ts";
-import type { Measurement, Scenario } from "./runner/scenario.ts";
+import { type Measurement, medianRound, type Pair, type Scenario } from "./runner/scenario.ts";
 
 const DELTA_MS = 1000 / 30;
 const DELTA_CHARS = 25;
@@ -17,6 +17,7 @@ const DELTA_CHARS = 25;
 const WARM_UP_DELTAS = 90;
 const MEASURED_DELTAS = 120;
 const LONG_SESSION_TURNS = 300;
+const ROUNDS = 3;
 
 /** Real source code. */
 const CODE = readFileSync(join(piDir, "dist/modes/interactive/interactive-mode.js"), "utf8").replaceAll("```", "");
@@ -130,7 +131,11 @@ async function loadOf({ workspace, prompt, usage }: Viewer, reply: Reply): Promi
 }
 
 /** onecode's load for each kind of reply, against what another program takes for the 20 KB block. */
-export async function streamingAgainst(name: string, other: Viewer, ratio: number): Promise<Measurement[]> {
+export async function streamingAgainst(
+  name: string,
+  other: () => Promise<Viewer>,
+  ratio: number,
+): Promise<Measurement[]> {
   const write = (kb: number): string =>
     JSON.stringify({ path: "a.js", content: CODE.slice(0, kb * 1000) }).slice(0, -2);
   const replies: Record<string, Reply> = {
@@ -139,20 +144,20 @@ export async function streamingAgainst(name: string, other: Viewer, ratio: numbe
     [`a 20 KB block after ${LONG_SESSION_TURNS} turns`]: { text: block(20), earlierTurns: LONG_SESSION_TURNS },
     "a 200 KB file for `write`": { text: write(200), tool: "write" },
   };
-  const baseline = await loadOf(other, { text: block(20) });
-  const measurements: Measurement[] = [];
-  for (const [what, reply] of Object.entries(replies)) {
-    const value = await loadOf(await likePi(onecodeIn), reply);
-    measurements.push({
-      label: `CPU for ${what}, against ${name} at 20 KB`,
-      unit: "%",
-      value,
-      baseline,
-      budget: { ratio },
-    });
+  const loads = new Map(Object.keys(replies).map((what): [string, Pair[]] => [what, []]));
+  for (let round = 0; round < ROUNDS; round++) {
+    const baseline = await loadOf(await other(), { text: block(20) });
+    for (const [what, reply] of Object.entries(replies)) {
+      loads.get(what)?.push({ value: await loadOf(await likePi(onecodeIn), reply), baseline });
+    }
   }
-  return measurements;
+  return [...loads].map(([what, rounds]) => ({
+    label: `CPU for ${what}, against ${name} at 20 KB`,
+    unit: "%",
+    ...medianRound(rounds),
+    budget: { ratio },
+  }));
 }
 
 /** The target is 1.5 times Claude Code, which `--peers` checks. Claude Code takes about a tenth of what pi takes. */
-export const measure: Scenario = async () => streamingAgainst("pi", await likePi(piIn), 0.15);
+export const measure: Scenario = async () => streamingAgainst("pi", () => likePi(piIn), 0.15);

@@ -4,7 +4,7 @@ import { sampleFiles } from "./runner/programs.ts";
 import type { Scenario } from "./runner/scenario.ts";
 
 const CALLS = 20;
-const ROUNDS = 15;
+const ROUNDS = 25;
 
 const files = sampleFiles(CALLS);
 const paths = Object.keys(files);

@@ -11,7 +11,7 @@ import { streamingAgainst } from "../streaming.ts";
 import { type Agent, claudeCodeViewer, installAgents } from "./agents.ts";
 
 const WARM_UP_ROUNDS = 2;
-const ROUNDS = 7;
+const ROUNDS = 15;
 const RUN_LIMIT_MS = 180_000;
 const files = sampleFiles(20);
 
@@ -59,7 +59,7 @@ export async function comparePeers(): Promise<Measurement[]> {
       target(agents.binary, "to the first request", "startMs", "ms", agents.codex),
       target(agents.binary, "peak memory", "peakMb", "MB"),
       target(agents.npm, "peak memory", "peakMb", "MB"),
-      ...(await streamingAgainst("Claude Code", await claudeCodeViewer(agents.claude), 1.5)),
+      ...(await streamingAgainst("Claude Code", () => claudeCodeViewer(agents.claude), 1.5)),
     ];
   } finally {
     rmSync(folder, { recursive: true, force: true });

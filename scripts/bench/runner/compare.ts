@@ -2,7 +2,7 @@ import { type Step, say } from "../../../test/support/model/steps.ts";
 import type { Terminal } from "../../../test/support/terminal.ts";
 import type { Workspace, WorkspaceOptions } from "../../../test/support/workspace.ts";
 import { onecodeIn, piIn, type Usage, usageOf } from "./programs.ts";
-import { median } from "./scenario.ts";
+import { medianRound, type Pair } from "./scenario.ts";
 
 /** Both programs fill their code caches in these. */
 const WARM_UP_ROUNDS = 2;
@@ -28,8 +28,8 @@ export interface Comparison {
   readonly workspace?: WorkspaceOptions;
 }
 
-/** Reduces the runs of a comparison to the median of one figure, for onecode and for stock pi. */
-export type Medians = (figure: (run: Run) => number) => { value: number; baseline: number };
+/** Reduces the runs of a comparison to one figure of its median round, for onecode and for stock pi. */
+export type Medians = (figure: (run: Run) => number) => Pair;
 
 export const firstRequestMs = (run: Pick<Run, "requestTimes">): number => run.requestTimes[0] ?? Number.NaN;
 
@@ -47,20 +47,18 @@ export async function compareWithEmpty(comparison: Comparison): Promise<Medians>
 }
 
 async function alternate(subject: Workspace, baseline: Workspace, comparison: Comparison): Promise<Medians> {
-  const ours: Run[] = [];
-  const theirs: Run[] = [];
+  const rounds: { ours: Run; theirs: Run }[] = [];
   try {
     for (let round = 0; round < WARM_UP_ROUNDS + comparison.rounds; round++) {
-      ours.push(await runOnce(subject, comparison));
-      theirs.push(await runOnce(baseline, comparison));
+      rounds.push({ ours: await runOnce(subject, comparison), theirs: await runOnce(baseline, comparison) });
     }
   } finally {
     await Promise.all([subject.dispose(), baseline.dispose()]);
   }
-  return (figure) => ({
-    value: median(ours.slice(WARM_UP_ROUNDS).map(figure)),
-    baseline: median(theirs.slice(WARM_UP_ROUNDS).map(figure)),
-  });
+  return (figure) =>
+    medianRound(
+      rounds.slice(WARM_UP_ROUNDS).map(({ ours, theirs }) => ({ value: figure(ours), baseline: figure(theirs) })),
+    );
 }
 
 async function runOnce(workspace: Workspace, { steps = [], terminal: how }: Comparison): Promise<Run> {

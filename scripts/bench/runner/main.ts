@@ -6,7 +6,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { basename, join } from "node:path";
 import { ensureBundle } from "../../../bin/launcher/bundle.cjs";
 import { isWithinBudget, type Measurement, type Scenario } from "./scenario.ts";
-import { amount, createTable } from "./table.ts";
+import { amount, createTable, ratio } from "./table.ts";
 
 /** These take minutes, so they run only when they are named, or with `--all`. */
 const EXTRAS: Readonly<Record<string, () => Promise<Measurement[]>>> = {
@@ -16,12 +16,12 @@ const EXTRAS: Readonly<Record<string, () => Promise<Measurement[]>>> = {
 
 function cells(measurement: Measurement): string[] {
   const { label, unit, value, baseline, budget } = measurement;
-  const limit = !budget ? "" : "ratio" in budget ? budget.ratio.toFixed(2) : `${budget.value} ${unit}`;
+  const limit = !budget ? "" : "ratio" in budget ? ratio(budget.ratio) : `${budget.value} ${unit}`;
   return [
     label,
     amount(value, unit),
     baseline === undefined ? "" : amount(baseline, unit),
-    baseline === undefined ? "" : (value / baseline).toFixed(2),
+    baseline === undefined ? "" : ratio(value / baseline),
     isWithinBudget(measurement) ? limit : `OVER ${limit}`,
   ];
 }
@@ -52,7 +52,7 @@ if (unknown) {
 await ensureBundle();
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform} ${process.arch}`;
 console.log(`Node ${process.versions.node} on ${machine}. Load at the start: ${loadavg()[0]?.toFixed(1)}.\n`);
-const printRow = createTable({ Scenario: 13, Figure: 68, onecode: 8, Baseline: 8, Ratio: 5, Budget: 11 });
+const printRow = createTable({ Scenario: 13, Figure: 68, onecode: 8, Baseline: 8, Ratio: 6, Budget: 11 });
 for (const name of chosen) {
   try {
     const measure: Scenario = EXTRAS[name] ?? (await import(join(folder, `${name}.ts`))).measure;

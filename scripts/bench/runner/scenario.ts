@@ -17,6 +17,17 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
 }
 
+export type Pair = Required<Pick<Measurement, "value" | "baseline">>;
+
+/**
+ * Of rounds that each measured both sides, the one with the median ratio. A machine's speed changes between rounds, so
+ * the medians of the two sides could come from a quick spell and a slow one.
+ */
+export function medianRound(rounds: readonly Pair[]): Pair {
+  const sorted = rounds.toSorted((a, b) => a.value / a.baseline - b.value / b.baseline);
+  return sorted[Math.floor(sorted.length / 2)] ?? { value: Number.NaN, baseline: Number.NaN };
+}
+
 export function isWithinBudget({ value, baseline = Number.NaN, budget }: Measurement): boolean {
   if (!budget) return true;
   return "ratio" in budget ? value / baseline <= budget.ratio : value <= budget.value;
