@@ -29,8 +29,8 @@ export interface KnownFiles {
   all(): Iterable<KnownFile>;
   /** Replaces what is known of a file. */
   record(seen: SeenFile, text: string | undefined, spans: readonly Span[]): KnownFile;
-  /** The same, but keeps what was seen before if the file has not changed since. */
-  add(seen: SeenFile, text: string | undefined, spans: readonly Span[]): KnownFile;
+  /** The same, but keeps what was seen before if the file has not changed since. `stamp` is that of its snapshot. */
+  add(seen: SeenFile, text: string | undefined, spans: readonly Span[], stamp?: string): KnownFile;
   keepText(file: KnownFile, text: string | undefined): void;
   forget(real: string): void;
   clear(): void;
@@ -68,11 +68,11 @@ export function createKnownFiles(): KnownFiles {
     return file;
   }
 
-  function add(seen: SeenFile, text: string | undefined, spans: readonly Span[]): KnownFile {
+  function add(seen: SeenFile, text: string | undefined, spans: readonly Span[], stamp?: string): KnownFile {
     const earlier = files.get(seen.real);
-    if (earlier?.seen.hash !== seen.hash) return record(seen, text, union(spans));
+    if (earlier?.seen.hash !== seen.hash) return Object.assign(record(seen, text, union(spans)), { stamp });
     const kept = text ?? (earlier.told === seen.hash ? earlier.text : undefined);
-    return Object.assign(record(seen, kept, union(earlier.spans, spans)), { unplaced: earlier.unplaced });
+    return Object.assign(record(seen, kept, union(earlier.spans, spans)), { unplaced: earlier.unplaced, stamp });
   }
 
   function clear(): void {

@@ -47,7 +47,7 @@ export function createReadTool(workspace: Workspace): Tool<typeof parameters, Re
       if (document) {
         const rendered = view.render(path, document.text);
         const { text, lines, span, note } = pageOf(rendered ?? document.text, input, pageBytes(core));
-        const seen = Object.assign(known.add(file, document.text, [span]), { stamp }).spans;
+        const seen = known.add(file, document.text, [span], stamp).spans;
         const notes = [note, document.encoding !== UTF8 && `The file is in ${document.encoding.name}.`].filter(Boolean);
         const kind = rendered === undefined ? "text" : "view";
         const shown = notes.length > 0 ? `${text}${text && "\n\n"}[${notes.join(" ")}]` : text;

@@ -161,8 +161,8 @@ function compare(
   const isNews = spans.some(([start, end]) => unseenIn(form, old, [start, Math.min(end, form.length)]).length > 0);
   const isWhole = isNews && unseenIn(form, union(old, spans)).length === 0;
   if (isNews && (isCleared || isWhole || isReadable(workspace, path, real))) {
-    const isGlimpsed = !isCleared && !isWhole && (!earlier || earlier.isGlimpsed);
-    Object.assign(known.add({ path, real, hash: now.hash }, text, spans), { isGlimpsed, stamp: now.stamp });
+    known.add({ path, real, hash: now.hash }, text, spans, now.stamp).isGlimpsed =
+      !isCleared && !isWhole && (!earlier || earlier.isGlimpsed);
     known.unsaved.add(real);
   }
   return now.bytes.length;
