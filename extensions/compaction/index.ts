@@ -1,10 +1,11 @@
 import type { Core } from "#core/core";
 import type { CompactStep } from "#core/pipeline";
 import type { ModelRequest, RequestStep } from "#core/requests";
+import type { Stop } from "#core/session";
 import { longSummary } from "./long-summary.ts";
 import { forOneSummary, withOpenPrompt, withoutHugeTail } from "./prepare.ts";
 import { restate } from "./restate.ts";
-import { type CheckWindow, type Stop, watchWindow } from "./small-window.ts";
+import { type CheckWindow, watchWindow } from "./small-window.ts";
 import { NO_SUMMARY, requestSummary } from "./summary-request.ts";
 
 /** Shapes pi's summaries, and says when the window is too small for them to help. */

@@ -3,6 +3,7 @@ import type { Core } from "#core/core";
 import { isObject } from "#core/json";
 import { widenWindow } from "#core/local-servers";
 import { NOTICE } from "#core/notices";
+import type { Stop } from "#core/session";
 import { replyMargin, usableTokens } from "#core/window-scale";
 
 /** The smallest window in which a task of many calls is known to finish. */
@@ -12,8 +13,6 @@ const ROOMY_WINDOW = 140_000;
 /** The least that a prompt and its reply need together. */
 const MIN_EXCHANGE_TOKENS = 1500;
 const CHARS_PER_TOKEN = 4;
-
-export type Stop = (ctx: ExtensionContext, message: string) => void;
 
 /** For a window that changed just before a request. Stops the turn if it leaves no room. */
 export type CheckWindow = (ctx: ExtensionContext) => void;

@@ -11,6 +11,9 @@ export type Profile =
 /** A throw blocks every tool call, where pi's `session_start` would only log it. */
 export type StartStep = (ctx: ExtensionContext, event: SessionStartEvent) => void | Promise<void>;
 
+/** Ends the turn as a failure. Only a child's parent hears of a child's. */
+export type Stop = (ctx: ExtensionContext, message: string) => void;
+
 /** The session scope: one conversation, the main one or a child's. */
 export interface Session {
   /** Where tools work. It starts as pi's `ctx.cwd`, which unlike this cannot move into a worktree. */

@@ -1,13 +1,10 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { FailChild } from "#core/agent";
 import type { Core } from "#core/core";
 import { meantTool } from "#core/dialects/names";
 import { goOnWith } from "#core/notices";
+import type { Stop } from "#core/session";
 import { CUT_CALL_RESULT, type Fault, faultOf, MAX_TRIES } from "./faults.ts";
 import { createRepeats, NOTICE_AT, STOP_AT } from "./repeats.ts";
-
-/** Ends the turn as a failure. Only a child's parent hears of a child's. */
-type Stop = (ctx: ExtensionContext, message: string) => void;
 
 /** Keeps a bad reply from passing as an answer, and a model from looping. */
 export function installReplies(core: Core, failChild: FailChild): Stop {
